@@ -17,13 +17,14 @@ mod payload;
 mod stale;
 mod start;
 mod status_line;
+mod table;
 mod tool;
 mod turn;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use planpin_proto::{Agent, Answer, Call, MAX_PAYLOAD, Mode};
+use planpin_proto::{Answer, Call, MAX_PAYLOAD, Mode};
 
 use self::hook::Hook;
 use self::output::Output;
@@ -59,7 +60,8 @@ pub fn answer(engine: &Engine, call: &Call, input: &[u8], deadline: Instant) -> 
     if event.is_empty() && call.mode != Mode::StatusLine {
         return refuse("the payload has no `hook_event_name`");
     }
-    let Some(handler) = handler(call.mode, &event, payload.text("agent_id").is_some()) else {
+    let Some(handler) = table::handler(call.mode, &event, payload.text("agent_id").is_some())
+    else {
         return refuse(&format!(
             "the event {:?} is not one that planpin handles",
             text::line(&event, 40)
@@ -86,28 +88,6 @@ fn folder(call: &Call, payload: &Payload) -> PathBuf {
     let named = payload.text("cwd").and_then(|cwd| absolute(&cwd));
     let named = named.or_else(|| project().filter(|project| !call.folder.starts_with(project)));
     named.unwrap_or_else(|| call.folder.clone())
-}
-
-fn handler(mode: Mode, event: &str, is_subagent: bool) -> Option<Handler> {
-    let silent: Handler = |_| Ok(());
-    Some(match (mode.agent(), event) {
-        _ if mode == Mode::StatusLine => status_line::show,
-        (Agent::Claude, "SubagentStart") => start::subagent,
-        (_, "SessionStart") if is_subagent => start::subagent,
-        _ if is_subagent => silent,
-        (_, "SessionStart") => start::session,
-        (Agent::Gemini, "BeforeAgent") => gemini::before_agent,
-        (Agent::Gemini, "AfterTool") => gemini::after_tool,
-        (Agent::Claude, "UserPromptSubmit") => turn::prompt,
-        (Agent::Claude, "Stop") => turn::stop,
-        (Agent::Claude, "SessionEnd") => turn::end,
-        (Agent::Claude, "PreToolUse" | "PermissionRequest") => tool::before,
-        (Agent::Claude, "PostToolUse" | "PostToolUseFailure") => tool::after,
-        (Agent::Claude, "PreCompact") => compact::before,
-        (Agent::Claude, "PostCompact") => compact::after,
-        (Agent::Claude, "PreModelSwitch") => costs::model_switch,
-        _ => return None,
-    })
 }
 
 /// Runs the handler until its events are recorded against the state that it saw.

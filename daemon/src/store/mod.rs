@@ -3,9 +3,9 @@
 mod forget;
 mod index;
 mod journal;
-pub mod private;
+mod plans;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,16 +13,15 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use planpin_base::private;
+
 pub use index::{Deed, Index, Row};
 pub use journal::{Entry, Fold, Journals};
 
-use crate::files::Stamp;
 use crate::session::{Event, Session, SessionId};
 
 /// The version of every stored JSON value. A file with a later one is treated as absent.
 const FORMAT: u32 = 1;
-/// A plan version still in use is written again after this long, so that it does not expire.
-const PLAN_VERSION_REFRESH: std::time::Duration = std::time::Duration::from_secs(12 * 3_600);
 
 pub struct Store {
     folder: PathBuf,
@@ -40,6 +39,8 @@ pub enum Record {
     Summary,
     Handoff,
     ModelHandoff,
+    /// The plan as the session last saw it.
+    SeenPlan,
 }
 
 /// The user's `planpin use` for one worktree.
@@ -60,13 +61,14 @@ struct Versioned<T> {
 }
 
 impl Record {
-    const ALL: [Self; 6] = [
+    const ALL: [Self; 7] = [
         Self::Journal,
         Self::Ledger,
         Self::Digest,
         Self::Summary,
         Self::Handoff,
         Self::ModelHandoff,
+        Self::SeenPlan,
     ];
 
     /// The folder and the file name's ending.
@@ -78,6 +80,7 @@ impl Record {
             Self::Summary => ("summaries", ".md"),
             Self::Handoff => ("handoffs", ".md"),
             Self::ModelHandoff => ("handoffs", ".model.md"),
+            Self::SeenPlan => ("seen", ".md"),
         }
     }
 }
@@ -128,41 +131,12 @@ impl Store {
         choice.map_or_else(|| forget::remove(&path), |choice| save(&path, choice))
     }
 
-    /// The line hashes of a plan as an agent once saw it. They hold none of its text.
-    pub fn plan_version(&self, version: u64) -> Option<Vec<u64>> {
-        let bytes = std::fs::read(self.plan_version_path(version)).ok()?;
-        Entry::all(&bytes).next().map(|entry| entry.events)
-    }
-
-    /// Appends rather than replaces: this is on a hook's path, and its loss costs only detail.
-    pub fn keep_plan_version(
-        &self,
-        version: u64,
-        lines: impl FnOnce() -> Vec<u64>,
-    ) -> io::Result<()> {
-        let path = self.plan_version_path(version);
-        let is_recent = |stamp: Stamp| {
-            stamp.size > 0 && stamp.modified.elapsed().is_ok_and(|age| age < PLAN_VERSION_REFRESH)
-        };
-        match Stamp::at(&path) {
-            Some(stamp) if is_recent(stamp) => return Ok(()),
-            Some(_) => forget::remove(&path)?,
-            None => {}
-        }
-        let line = Entry::new(Timestamp::now(), "", lines()).line()?;
-        private::open_for_append(&path)?.write_all(&line)
-    }
-
     fn index_path(&self) -> PathBuf {
         self.folder.join("index.jsonl")
     }
 
     fn choice_path(&self, root: &Path) -> PathBuf {
         self.folder.join(format!("choices/{}.json", key(root)))
-    }
-
-    fn plan_version_path(&self, version: u64) -> PathBuf {
-        self.folder.join(format!("plans/{version:016x}.json"))
     }
 }
 

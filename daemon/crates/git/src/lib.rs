@@ -1,0 +1,4 @@
+//! A worktree's git state: scanned, or kept current by a watcher.
+
+pub mod git;
+pub mod watch;
