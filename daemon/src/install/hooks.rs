@@ -22,9 +22,11 @@ const CLAUDE: &[Hook] = &[
     Hook::on("UserPromptSubmit", TURN_SECONDS),
     Hook { matcher: Some("ExitPlanMode"), ..Hook::on("PreToolUse", TURN_SECONDS) },
     Hook::on("PostToolUse", TURN_SECONDS),
+    Hook { matcher: Some("Bash|PowerShell"), ..Hook::on("PostToolUseFailure", TURN_SECONDS) },
     Hook::on("SubagentStart", TURN_SECONDS),
     Hook::on("Stop", TURN_SECONDS),
     Hook::on("PreModelSwitch", TURN_SECONDS),
+    Hook::on("PostModelSwitch", TURN_SECONDS),
     Hook::on("SessionEnd", EXIT_SECONDS),
 ];
 const CODEX: &[Hook] = &[Hook::on("SessionStart", RESET_SECONDS)];
