@@ -38,6 +38,8 @@ pub(super) struct Record<'a> {
     origin: Json<'a>,
     prompt_source: Json<'a>,
     plan_content: Json<'a>,
+    row_source: Json<'a>,
+    copy_of: Json<'a>,
 }
 
 #[derive(Default)]
@@ -100,7 +102,19 @@ impl<'a> Record<'a> {
         let flags = [self.is_meta, self.is_compact_summary, self.is_visible_in_transcript_only];
         // The client words the prompt that carries an approved plan, but it is the user's task.
         let automatic = !is_human(self.origin) || self.prompt_source.name() == "system";
-        flags.iter().any(|flag| flag.is_true()) || (automatic && !self.plan_content.is_present())
+        flags.iter().any(|flag| flag.is_true())
+            || self.is_from_plugin()
+            || (automatic && !self.plan_content.is_present())
+    }
+
+    /// Whether a plugin wrote this message, as when it supplies a compaction's text.
+    pub fn is_from_plugin(&self) -> bool {
+        self.row_source.name() == "hook"
+    }
+
+    /// Whether the client wrote this message again, to keep it across a compaction.
+    pub fn is_copy(&self) -> bool {
+        self.copy_of.is_present()
     }
 
     /// Whether the model wrote this, on the main thread.
@@ -108,6 +122,7 @@ impl<'a> Record<'a> {
         self.kind.name() == "assistant"
             && !self.is_sidechain.is_true()
             && !self.is_api_error_message.is_true()
+            && !self.is_from_plugin()
             && self.message.model.name() != "<synthetic>"
     }
 
@@ -154,6 +169,8 @@ impl<'a> Record<'a> {
             "origin" => &mut self.origin,
             "promptSource" => &mut self.prompt_source,
             "planContent" => &mut self.plan_content,
+            "rowSource" => &mut self.row_source,
+            "copyOf" => &mut self.copy_of,
             _ => return None,
         })
     }

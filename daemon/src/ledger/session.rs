@@ -34,6 +34,8 @@ pub(super) struct Session {
     turns: Vec<Turn>,
     /// The latest time on any message.
     newest: Option<Timestamp>,
+    /// What `newest` was at the last compaction.
+    compacted_through: Option<Timestamp>,
     /// The client is writing its history out again, and has not yet passed `newest`.
     replaying: bool,
 }
@@ -62,6 +64,7 @@ impl Session {
             "system" if record.is_compaction() => {
                 self.usage.compaction(record, record.at());
                 self.turns.clear();
+                self.compacted_through = self.newest;
             }
             "queue-operation" => self.queue(record),
             "attachment" => self.attachment(record),
@@ -128,6 +131,10 @@ impl Session {
 
     fn message(&mut self, record: &Record) -> Step {
         let at = record.at();
+        // A forked transcript starts at the compaction, so there the copy is the only record.
+        if record.is_copy() && at <= self.compacted_through {
+            return Step::Repeat;
+        }
         self.replaying &= at <= self.newest;
         self.newest = self.newest.max(at);
         if record.kind.name() == "user" {

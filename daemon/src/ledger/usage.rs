@@ -8,6 +8,7 @@ use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
 use super::clip::{label, push_capped};
+use super::json::Json;
 use super::record::{Record, decode};
 use crate::files;
 
@@ -179,8 +180,11 @@ impl Reply {
     }
 
     fn of(record: &Record, at: Option<Timestamp>) -> Option<Self> {
+        if !record.is_reply() || record.is_copy() {
+            return None;
+        }
         let (mut context_tokens, mut output_tokens, mut written) = (0_u64, 0, Vec::new());
-        for (key, value) in record.is_reply().then(|| record.message.usage.entries())? {
+        for (key, value) in last_request(record.message.usage).entries() {
             match key {
                 "input_tokens" | "cache_read_input_tokens" | "cache_creation_input_tokens" => {
                     context_tokens = context_tokens.saturating_add(value.number().unwrap_or(0));
@@ -204,6 +208,17 @@ impl Reply {
             cache_ttl_secs: lifetimes.iter().find(|(name, _)| uses(name)).map(|(_, secs)| *secs),
         })
     }
+}
+
+/// The usage of a reply's last request. The totals add up every request that the server made for
+/// the reply, so they count the context several times.
+fn last_request(usage: Json) -> Json {
+    // An advisor is another model, and a compaction's figures are from before it.
+    let is_own = |iteration: &Json| {
+        !matches!(iteration.get("type").name(), "advisor_message" | "compaction")
+            && iteration.get("input_tokens").is_present()
+    };
+    usage.get("iterations").items().into_iter().rfind(is_own).unwrap_or(usage)
 }
 
 fn tokens_after(compaction: &Record) -> Option<u64> {

@@ -54,3 +54,24 @@ fn thinned_history_keeps_every_peak_and_drop() {
     assert!(tokens.len() <= 300);
     assert_eq!(drops, [&[60_000, 3_000], &[23_000, 3_000], &[90_000, 3_000]]);
 }
+
+#[test]
+fn a_reply_of_several_requests_has_the_size_of_the_last() {
+    let request = |kind: &str, read: u64| json!({"type": kind, "input_tokens": 5, "cache_read_input_tokens": read, "output_tokens": 40});
+    let (first, last) = (request("message", 90_000), request("message", 91_000));
+    let advisor = request("advisor_message", 7);
+    for (iterations, expected) in [
+        (json!([first, advisor, last]), (91_005, 40)),
+        (json!([first, last, advisor]), (91_005, 40)),
+        (json!([]), (181_010, 80)),
+    ] {
+        let mut script = Script::new();
+        script.agent("Done.").records[0]["message"]["usage"] = json!({
+            "input_tokens": 10, "cache_read_input_tokens": 181_000, "output_tokens": 80, "iterations": iterations,
+        });
+        let ledger = script.ledger();
+        let reply = last_reply(&script.path).unwrap();
+        assert_eq!((reply.context_tokens, reply.output_tokens), expected);
+        assert_eq!(ledger.last_reply(), Some(&reply));
+    }
+}

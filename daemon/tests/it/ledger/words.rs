@@ -253,3 +253,29 @@ fn ids_and_times_that_tell_records_apart_badly_lose_no_words() {
         .for_each(|text| _ = script.user(*text).with("timestamp", json!(time)).agent("Done."));
     assert_eq!(said(&script.ledger()), texts);
 }
+
+#[test]
+fn a_compaction_that_a_plugin_supplies_adds_no_words_and_no_work() {
+    let mut script = Script::new();
+    script.user("Add the header row.").edit("/app/a.rs").bash("cargo test", true, "ok");
+    let before = script.agent("Added.").ledger();
+    let originals = script.records.clone();
+    script.compact(Some(200)).records.pop();
+    script.user("A plugin's text.").with("rowSource", json!("hook"));
+    script.agent("A plugin's reply.").with("rowSource", json!("hook"));
+    // What is kept may start in the middle of a turn.
+    for kept in [&originals[1..], &originals[..]] {
+        for original in kept {
+            script.add(original.clone()).with("copyOf", original["uuid"].clone());
+            script.with("timestamp", original["timestamp"].clone());
+        }
+        let ledger = script.ledger();
+        assert_eq!((said(&ledger), ledger.account()), (said(&before), Some("Added.")));
+        assert_eq!(ledger.work(), before.work());
+        assert_eq!(ledger.last_reply().map(|reply| reply.context_tokens), Some(200));
+    }
+
+    // A fork holds only what follows the compaction.
+    script.records.drain(..originals.len());
+    assert_eq!(said(&script.ledger()), ["Add the header row."]);
+}
