@@ -1,10 +1,14 @@
 //! Secrets known by their own shape: provider keys, web tokens, private keys, URL passwords.
 
-use super::{Span, is_phrase, is_placeholder, is_word, looks_random, peek, run_end};
+use super::value::{is_generated, is_phrase, is_placeholder};
+use super::{Span, is_word, peek, run_end};
+
+/// What [`find`] looks for besides the providers' keys.
+pub(super) const SIGNS: &[&str] = &["://", ":AA", "BEGIN"];
 
 /// How a provider's keys start, the fewest characters that follow, and the punctuation that may
 /// be among them besides `_` and `-`. The tests build a sample from each row.
-const PROVIDERS: &[(&str, usize, &str)] = &[
+pub(super) const PROVIDERS: &[(&str, usize, &str)] = &[
     ("sk-", 20, ""), // Anthropic, OpenAI and the many that copy them
     ("sk_live_", 16, ""),
     ("sk_test_", 16, ""),
@@ -111,11 +115,12 @@ fn url_password(text: &str, from: usize) -> Option<Span> {
     let secret = match credentials.split_once(':') {
         Some((_user, password)) => password,
         // A token can stand alone, in the place of a user name.
-        None if credentials.len() >= 20 && looks_random(credentials) => credentials,
+        None if credentials.len() >= 20 && is_generated(credentials) => credentials,
         None => return None,
     };
     let end = from + credentials.len();
-    (!is_placeholder(secret)).then(|| end - secret.len()..end)
+    // In `localhost:$PORT/@vite`, the `@` is part of the path.
+    (!is_placeholder(secret) && !secret.ends_with('/')).then(|| end - secret.len()..end)
 }
 
 /// The body of a PEM or PGP private key. A key that was cut short ends with its last full line.
@@ -126,7 +131,12 @@ fn private_key(text: &str, from: usize) -> Option<Span> {
     }
     let start = run_end(text, from + label.len(), |byte| byte == b'-');
     let armour = text[start..].find("-----").map(|at| start + at);
-    let end = armour.filter(|&at| text[at..].starts_with("-----END")).unwrap_or_else(|| {
+    // Prose can name both ends of a key.
+    let is_whole = |&at: &usize| {
+        let mut words = text[start..at].split(|c: char| c.is_whitespace() || c == '\\');
+        text[at..].starts_with("-----END") && words.any(is_generated)
+    };
+    let end = armour.filter(is_whole).unwrap_or_else(|| {
         let mut end = start;
         loop {
             let line = run_end(text, end, |byte| byte.is_ascii_whitespace());
