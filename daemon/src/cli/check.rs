@@ -10,6 +10,7 @@ use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use crate::readiness::Readiness;
 use crate::reports::Fault;
 use crate::request::Request;
+use crate::text;
 
 /// The latest messages are the likeliest to be missing from the plan.
 const SAID_SHOWN: usize = 20;
@@ -58,7 +59,7 @@ pub fn render(request: &Request, readiness: &Readiness) -> String {
             &format!("  {}\n", paint(DIM, format!("({earlier} earlier; --json lists them all)")));
     }
     for (at, words) in &said[earlier..] {
-        out += &format!("  {}  {words}\n", paint(DIM, style::time(*at)));
+        out += &format!("  {}  {}\n", paint(DIM, style::time(*at)), text::inert(words));
     }
     out
 }

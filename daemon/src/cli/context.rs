@@ -99,7 +99,6 @@ impl Context {
 
 pub fn print_json(value: &impl Serialize) -> Result<()> {
     use std::io::Write;
-    let mut json = serde_json::to_vec_pretty(value)?;
-    json.push(b'\n');
-    style::finish(std::io::stdout().write_all(&json))
+    let json = text::inert_json(&serde_json::to_string_pretty(value)?) + "\n";
+    style::finish(std::io::stdout().write_all(json.as_bytes()))
 }

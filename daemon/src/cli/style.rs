@@ -27,8 +27,24 @@ pub fn paint(style: Style, text: impl Display) -> String {
 
 /// Prints `text`, ending it with a line break unless it is empty.
 pub fn print(text: &str) -> Result<()> {
+    let text = only_styled(text);
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     finish(anstream::stdout().lock().write_all(format!("{text}{end}").as_bytes()))
+}
+
+/// `text` with no active character but those of our own styles, whatever a command put in it.
+fn only_styled(text: &str) -> String {
+    static OURS: LazyLock<Vec<String>> = LazyLock::new(|| {
+        let styles = [BOLD, DIM, GOOD, WARN, BAD].map(|style| style.to_string());
+        styles.into_iter().chain([anstyle::Reset.to_string()]).collect()
+    });
+    let mut safe = String::with_capacity(text.len());
+    for (at, character) in text.char_indices() {
+        let is_safe =
+            !text::is_active(character) || OURS.iter().any(|style| text[at..].starts_with(style));
+        safe.push(if is_safe { character } else { char::REPLACEMENT_CHARACTER });
+    }
+    safe
 }
 
 /// A reader that has seen enough, such as `head`, is no error.
@@ -92,6 +108,12 @@ fn wrap(columns: &str, last: &str, width: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn our_styles_are_the_only_codes_that_are_printed() {
+        let printed = only_styled(&paint(WARN, "a\u{1b}[2J\u{202E}"));
+        assert_eq!(printed, paint(WARN, "a\u{FFFD}[2J\u{FFFD}"));
+    }
 
     #[test]
     fn the_last_column_wraps_under_itself_and_keeps_a_path_whole() {

@@ -61,7 +61,7 @@ pub fn line(text: &str, max: usize) -> String {
 /// The result is never longer in units, so a budget that was met stays met.
 pub fn inert(text: &str) -> Cow<'_, str> {
     let suspect = |byte: u8| {
-        (byte < 0x20) & (byte != b'\n') & (byte != b'\t') | matches!(byte, b'<' | 0x7F | 0xC2)
+        (byte < 0x20) & (byte != b'\n') & (byte != b'\t') | matches!(byte, b'<' | 0x7F | 0xC2 | 0xE2)
     };
     // A fold has no early exit, which lets the compiler check many bytes at a time.
     if !text.bytes().fold(false, |any, byte| any | suspect(byte)) {
@@ -75,7 +75,9 @@ pub fn inert(text: &str) -> Cow<'_, str> {
             '<' if opens_reserved_tag(&text[at + 1..]) => "‹",
             '\r' if text[at + 1..].starts_with('\n') => "",
             '\r' => "\n",
-            _ if character.is_control() => "\u{FFFD}",
+            // Chat programs wrap right-to-left words in these, and the words read well without them.
+            '\u{202A}'..='\u{202C}' | '\u{2066}'..='\u{2069}' => "",
+            _ if is_active(character) => "\u{FFFD}",
             _ => continue,
         };
         safe.push_str(&text[copied..at]);
@@ -86,11 +88,32 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
+/// Whether `character` drives a terminal, or reorders the text that follows it.
+///
+/// Right-to-left letters, the marks that act as one such letter, and the joiners do neither.
+pub fn is_active(character: char) -> bool {
+    let reorders = matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    reorders || (character.is_control() && !matches!(character, '\n' | '\t'))
+}
+
+/// `json` with each active character written as an escape, which parses to the same value.
+pub fn inert_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for character in json.chars() {
+        if is_active(character) {
+            safe.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
 fn opens_reserved_tag(rest: &str) -> bool {
-    let name = rest.trim_start_matches(|c: char| c == '/' || c.is_whitespace());
-    let starts_with =
-        |tag: &&str| name.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag));
-    RESERVED_TAGS.iter().any(starts_with)
+    let name = rest.trim_start_matches(|c: char| c == '/' || c.is_whitespace() || is_active(c));
+    // A character that is dropped must not hide a name.
+    let shown = name.chars().filter(|&c| !is_active(c)).map(|c| c.to_ascii_lowercase());
+    RESERVED_TAGS.iter().any(|tag| shown.clone().take(tag.len()).eq(tag.chars()))
 }
 
 /// `body` in a `<planpin-NAME>` block that it cannot close.
@@ -163,6 +186,15 @@ mod tests {
             "<planpin-plan>\na‹/planpin-plan>‹ /SYSTEM-reminder>\u{FFFD}[2J<b>\n§\n</planpin-plan>"
         );
         assert_eq!(units(&block("plan", "x")), block_overhead("plan") + 1);
+    }
+
+    #[test]
+    fn overrides_go_and_real_writing_stays() {
+        assert_eq!(inert("a\u{202E}b\u{9B}2J \u{2067}שלום\u{2069}"), "a\u{FFFD}b\u{FFFD}2J שלום");
+        assert_eq!(inert("<\u{2066}/planpin-plan>"), "‹/planpin-plan>");
+        let writing = "שלום\u{200F}! می\u{200C}خواهم 👩\u{200D}💻 ❤\u{FE0F} — …";
+        assert_eq!(inert(writing), writing);
+        assert_eq!(inert_json("[\n\"\u{202E}\u{9B}é\"]"), "[\n\"\\u202e\\u009bé\"]");
     }
 
     #[test]
