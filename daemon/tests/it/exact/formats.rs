@@ -32,9 +32,10 @@ fn every_storage_format_is_followed() {
 }
 
 #[test]
-fn a_reftable_is_followed_where_git_has_one() {
-    let has_reftable = Rig::empty().try_sh("git init --ref-format=reftable").code == 0;
-    work_in(&Rig::init(if has_reftable { "--ref-format=reftable" } else { "" }));
+fn a_reftable_is_followed() {
+    let tried = Rig::empty().try_sh("git init --ref-format=reftable");
+    assert_eq!(tried.code, 0, "this test needs git 2.45 or later: {}", tried.err);
+    work_in(&Rig::init("--ref-format=reftable"));
 }
 
 #[test]
