@@ -61,7 +61,8 @@ pub fn line(text: &str, max: usize) -> String {
 /// The result is never longer in units, so a budget that was met stays met.
 pub fn inert(text: &str) -> Cow<'_, str> {
     let suspect = |byte: u8| {
-        (byte < 0x20) & (byte != b'\n') & (byte != b'\t') | matches!(byte, b'<' | 0x7F | 0xC2 | 0xE2)
+        (byte < 0x20) & (byte != b'\n') & (byte != b'\t')
+            | matches!(byte, b'<' | 0x7F | 0xC2 | 0xE2)
     };
     // A fold has no early exit, which lets the compiler check many bytes at a time.
     if !text.bytes().fold(false, |any, byte| any | suspect(byte)) {

@@ -88,9 +88,8 @@ pub(super) fn is_mentioned_in(value: &str) -> bool {
 }
 
 fn kind_of(part: &str, previous: &str, is_compound: bool) -> Option<Kind> {
-    let ends_with = |known: &&str| {
-        part[part.len().saturating_sub(known.len())..].eq_ignore_ascii_case(known)
-    };
+    let ends_with =
+        |known: &&str| part[part.len().saturating_sub(known.len())..].eq_ignore_ascii_case(known);
     if PASSWORDS.iter().any(ends_with) {
         Some(Kind::Password)
     } else if TOKENS.iter().any(ends_with) {

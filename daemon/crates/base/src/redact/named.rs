@@ -22,6 +22,15 @@ pub(super) fn find(text: &str, word: &Span) -> Option<Span> {
     if let Some(after) = after_scheme(text, word, start) {
         (name.kind, link, start) = (Kind::Password, Link::Sentence, after);
     }
+    // What touches the name, as in `token(&self)`, is more code.
+    let gap = &text[name.end..start];
+    if link == Link::Sentence
+        && name.end == word.end
+        && gap.is_ascii()
+        && !gap.contains(char::is_whitespace)
+    {
+        return nearby(text, name.end);
+    }
     let value = Value::read(text, start);
     let least = if is_literal(text, word, &name, link, &value) {
         least_for_literal(&name, &value)
@@ -92,9 +101,11 @@ fn nearby(text: &str, from: usize) -> Option<Span> {
     let is_in_key = |byte: u8| is_word(byte) || b"+/".contains(&byte);
     let near = &text[from..text.floor_char_boundary(from + NEARBY)];
     // The next sentence or field is about something else.
-    let reach = from + [". ", "\",", "\"}"].iter().filter_map(|end| near.find(end)).min().unwrap_or(near.len());
+    let reach = from
+        + [". ", "\",", "\"}"].iter().filter_map(|end| near.find(end)).min().unwrap_or(near.len());
     let mut starts = (from + 1..reach).filter(|&at| {
-        b" \n\"'`=".contains(&text.as_bytes()[at - 1]) && text.as_bytes()[at].is_ascii_alphanumeric()
+        b" \n\"'`=".contains(&text.as_bytes()[at - 1])
+            && text.as_bytes()[at].is_ascii_alphanumeric()
     });
     let start = starts.find(|&at| is_unmistakable(peek(text, at, is_in_key)))?;
     Some(start..run_end(text, start, |byte| is_in_key(byte) || byte == b'='))

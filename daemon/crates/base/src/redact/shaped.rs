@@ -112,6 +112,10 @@ fn url_password(text: &str, from: usize) -> Option<Span> {
     let with_slash =
         || authority.rsplit_once(':').filter(|it| has_no_port(*it)).and(url.split_once('@'));
     let (credentials, _host) = authority.rsplit_once('@').or_else(with_slash)?;
+    // A manual writes `[user[:password]@]host`.
+    if credentials.starts_with('[') {
+        return None;
+    }
     let secret = match credentials.split_once(':') {
         Some((_user, password)) => password,
         // A token can stand alone, in the place of a user name.

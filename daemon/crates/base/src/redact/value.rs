@@ -7,7 +7,7 @@ use super::{Span, is_among, is_word, name, peek, run_end};
 const DESCRIPTIONS: &[&str] = &[
     "true", "false", "none", "null", "undefined", "enabled", "disabled", "required", "optional",
     "string", "text", "hidden", "unset", "empty", "missing", "invalid", "redacted", "include",
-    "inherit", "write", "read", "flag", "option", "argument", "parameter", "todo",
+    "inherit", "write", "read", "flag", "option", "options", "argument", "parameter", "todo",
 ];
 /// With digits after them, these name an algorithm, an encoding or a type.
 #[rustfmt::skip]
@@ -15,6 +15,8 @@ const TERMS: &[&str] = &[
     "sha", "md", "aes", "rsa", "hs", "rs", "es", "ed", "argon", "pbkdf", "blake", "chacha", "oauth",
     "base", "utf", "iso", "rfc", "int", "uint", "float", "bytes", "secp", "v", "x", "fido", "pkcs",
 ];
+/// What people add to make a password strong.
+const SIGNS: [char; 8] = ['!', '@', '#', '$', '%', '^', '&', '*'];
 const SHORTEST_WORD: usize = 4;
 const SHORTEST_MIXED: usize = 6;
 const SHORTEST_GENERATED: usize = 16;
@@ -66,7 +68,10 @@ impl<'a> Value<'a> {
     }
 
     pub fn look(&self) -> Look {
-        let is_code = !self.is_quoted() && is_code(self.text);
+        // In `print("password=", given)`, the quote closes a string.
+        let is_after_string =
+            self.text.starts_with([',', ')', '+', ';']) && !is_generated(self.text);
+        let is_code = if self.is_quoted() { is_after_string } else { is_code(self.text) };
         if is_code || is_placeholder(self.text) { Look::Harmless } else { look(self.text) }
     }
 }
@@ -95,9 +100,9 @@ pub(super) fn look(value: &str) -> Look {
     let is_one_piece = value.bytes().all(|byte| byte.is_ascii_alphanumeric());
     let last_digits = value.bytes().rev().take_while(u8::is_ascii_digit).count();
     let stem = value.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
-    // A last `!` may end the sentence.
+    // A first sign may be an operator, and a last `!` may end the sentence.
     let signed = if has_digit { value } else { value.trim_end_matches('!') };
-    let has_sign = signed.contains(['!', '@', '#', '$', '%', '^', '&', '*']) && !is_address(value);
+    let has_sign = signed.trim_start_matches(SIGNS).contains(SIGNS) && !is_address(value);
     let is_mixed = value.len() >= SHORTEST_MIXED && has_letter && !value.contains([' ', '/']);
 
     if is_generated(value) {
@@ -110,7 +115,9 @@ pub(super) fn look(value: &str) -> Look {
         Look::Harmless
     } else if is_mixed && last_digits >= 2 {
         Look::Mixed
-    } else if name::is_mentioned_in(value) || (!value.is_ascii() && !value.contains(' ') && !has_digit) {
+    } else if name::is_mentioned_in(value)
+        || (!value.is_ascii() && !value.contains(' ') && !has_digit)
+    {
         Look::Harmless
     } else if is_one_piece && value.len() >= SHORTEST_MIXED && (has_digit || is_run_on(value)) {
         Look::Guessable
@@ -126,10 +133,12 @@ pub(super) fn is_generated(value: &str) -> bool {
     if value.len() < SHORTEST_GENERATED || !value.bytes().any(|byte| byte.is_ascii_alphabetic()) {
         return false;
     }
+    let is_long_and_mixed =
+        value.split(['_', '.', ':']).any(|piece| piece.len() >= 24 && is_full_of_capitals(piece));
     is_made_of(b"-", u8::is_ascii_hexdigit)
         || (is_made_of(b"-_+/=.~:", u8::is_ascii_alphanumeric)
             && !is_phrase(value)
-            && (is_jumbled(value) || (value.len() >= 24 && is_full_of_capitals(value))))
+            && (is_jumbled(value) || is_long_and_mixed))
 }
 
 /// Random text starts a new word or number at four places in ten. A name such as
@@ -176,6 +185,7 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     });
     let is_elsewhere = ["~/", "./", "../", "#{"].iter().any(|start| value.starts_with(start))
         || value.contains("://")
+        || value.get(1..3) == Some(":\\")
         || (value.starts_with('/') && is_phrase(value));
     let is_blanked = value.bytes().all(|byte| b"*xX.-_".contains(&byte))
         || ["...", "***", "xxxxxx"].iter().any(|blank| value.ends_with(blank));
@@ -189,8 +199,10 @@ pub(super) fn is_placeholder(value: &str) -> bool {
 fn is_code(value: &str) -> bool {
     let value = value.trim_start_matches(['*', '!', '@', ':', '(']);
     let (first, rest) = value.split_at(run_end(value, 0, is_word));
-    let is_field = rest.strip_prefix('.').is_some_and(|field| field.starts_with(char::is_alphabetic));
+    let is_field =
+        rest.strip_prefix('.').is_some_and(|field| field.starts_with(char::is_alphabetic));
     let is_setting = rest.starts_with('=') && !rest.trim_start_matches('=').is_empty();
-    let goes_on = ["(", "[", "{", "::", "!(", "![", "?.", "!.", ">"].iter().any(|it| rest.starts_with(it));
+    let goes_on =
+        ["(", "[", "{", "::", "!(", "![", "?.", "!.", ">"].iter().any(|it| rest.starts_with(it));
     (is_field || is_setting || goes_on) && look(first) < Look::Strong && !is_generated(value)
 }
