@@ -2,8 +2,10 @@
 
 import re
 import time
-from datetime import timedelta
+import uuid
+from datetime import datetime, timedelta, timezone
 
+from rig import wait
 from rig.mocks.server import Reply
 
 from .case import ClaudeCase
@@ -57,3 +59,46 @@ class Costs(ClaudeCase):
         self.assertIn("$0.75", screen)
         # The client draws a line break in this event's message as a replacement character.
         self.assertNotIn("\N{REPLACEMENT CHARACTER}", screen)
+
+    def test_a_declined_model_switch_is_neither_priced_nor_recorded(self):
+        self.commit_plan()
+        session = self.claude.open()
+        session.turn("Have a look around.", tokens=300_000)
+        session.submit("/model sonnet")
+        session.choose("No")
+        self.assertNotIn("re-sends", session.turn("Go on.", tokens=300_000))
+        self.assertNotIn("sonnet", self.lab.planpin("log").stdout)
+
+
+class HeldPrompt(ClaudeCase):
+    def idle_session(self, *steps):
+        """An open session whose cache, by its transcript, expired long ago."""
+        self.lab.configure("[cost]\nhold_prompt = true\n")
+        identifier = str(uuid.uuid4())
+        session = self.claude.open("--session-id", identifier)
+        last = session.script(*steps, tokens=TOKENS)
+        session.submit("Have a look around.")
+        session.wait_for_end(last)
+        wait.until(
+            lambda: any(it.get("subtype") == "turn_duration" for it in self.claude.records()),
+            lambda: "the turn never reached the transcript",
+        )
+        self.claude.backdate(identifier, timedelta(minutes=90))
+        return session
+
+    def test_a_typed_prompt_is_held(self):
+        session = self.idle_session()
+        session.submit("Go on.")
+        session.wait_for("Send the prompt again")
+        self.assertEqual(len(self.mock.requests()), 1)
+
+    def test_a_scheduled_prompt_runs(self):
+        def schedule(_request):
+            due = datetime.now(timezone.utc) + timedelta(seconds=75)
+            cron = {"cron": f"{due.minute} * * * *", "prompt": "Check it.", "recurring": False}
+            return Reply(tool="CronCreate", arguments=cron)
+
+        self.lab.env["TZ"] = "UTC"
+        screen = self.idle_session(schedule).wait_for("the cache has expired")
+        self.assertNotIn("Send the prompt again", screen)
+        wait.until(lambda: len(self.mock.requests()) == 3, lambda: "the prompt never ran")

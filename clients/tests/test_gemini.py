@@ -22,11 +22,19 @@ class InGemini(Case):
         for index in 0, 2:
             self.assertIn(FIRST_STEP, self.pinned_plan(self.mock.sent(index)))
 
-    def test_a_resume_is_briefed_again(self):
+    def test_a_resume_still_has_its_brief_and_is_told_what_changed(self):
         self.gemini.ask("Have a look around.")
         self.lab.write("PLAN.md", plan(NEW_STEP))
         self.gemini.ask("Go on.", "--resume", "latest")
-        self.assertIn(NEW_STEP, self.pinned_plan(self.mock.sent()))
+        self.assertIn(FIRST_STEP, self.pinned_plan(self.mock.sent()))
+        self.assertIn(f"+ - [ ] {NEW_STEP}", self.mock.sent())
+
+    def test_a_resume_keeps_the_prompts_of_headless_runs(self):
+        self.gemini.ask("Have a look around.")
+        self.gemini.ask("Read the manual.", "--resume", "latest")
+        self.gemini.ask("Go on.", "--resume", "latest")
+        self.assertIn("Have a look around.", self.mock.sent())
+        self.assertIn("Read the manual.", self.mock.sent())
 
     def test_the_first_tool_after_an_automatic_compression_brings_the_brief_once(self):
         session = self.gemini.open()

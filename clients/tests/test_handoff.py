@@ -12,6 +12,13 @@ from .case import BRIEF, FIRST_STEP, RULE, ClaudeCase, bash
 FILL_CONTEXT = [bash(), bash(), bash(), bash(), bash(tokens=FULL)]
 
 
+def wait_for_a_stored_reply(claude):
+    wait.until(
+        lambda: any(record["type"] == "assistant" for record in claude.records()),
+        lambda: "the reply never reached the transcript",
+    )
+
+
 class Words(ClaudeCase):
     def test_a_spoken_rule_outlives_five_automatic_compactions(self):
         self.commit_plan()
@@ -53,7 +60,7 @@ class Blocking(ClaudeCase):
         self.assertEqual(self.mock.requests("summary"), [])
         return session
 
-    def test_an_unattended_run_is_never_held(self):
+    def test_an_unattended_run_is_never_blocked(self):
         self.mock.script = list(FILL_CONTEXT)
         self.claude.ask(RULE)
         self.assertIn(self.mock.summary, self.mock.sent(len(FILL_CONTEXT)))
@@ -71,21 +78,55 @@ class Blocking(ClaudeCase):
         self.blocked_session().compact()
         self.assertEqual(len(self.mock.requests("summary")), 1)
 
-    def test_a_held_automatic_compaction_is_announced_and_then_goes_through(self):
+    def test_an_automatic_compaction_goes_through(self):
         # Unless the window is given, the client may raise it instead of compacting.
         session = self.claude.open("--autocompact", "400k")
-        # A hold needs a known context size, and the transcript lags, so the context grows by steps.
         session.turn(RULE, tokens=360_000)
-        wait.until(
-            lambda: any(record["type"] == "assistant" for record in self.claude.records()),
-            lambda: "the reply never reached the transcript",
-        )
-        screen = session.turn("Work.", bash(tokens=370_000), bash(tokens=371_000), tokens=372_000)
-        self.assertEqual(self.mock.requests("summary"), [])
-        self.assertRegex(screen, r"says: .*compaction.*/clear")
-        session.turn("Go on.")
+        wait_for_a_stored_reply(self.claude)
+        session.turn("Work.", bash(tokens=370_000))
         self.assertEqual(len(self.mock.requests("summary")), 1)
         self.assertIn(RULE, self.mock.sent().partition(BRIEF)[2])
+
+
+class Precomputed(ClaudeCase):
+    """The client prepares a summary well before it needs one."""
+
+    def precomputed_session(self):
+        self.commit_plan()
+        file = self.claude.folder / ".claude.json"
+        flags = {"tengu_sepia_moth": True, "tengu_amber_packet": True}
+        cached = {"cachedFeatureFlags": flags, "cachedGrowthBookFeatures": flags}
+        file.write_text(json.dumps(json.loads(file.read_text()) | cached))
+        self.lab.env["CLAUDE_CODE_GB_DISK_CACHE_WHEN_TELEMETRY_OFF"] = "1"
+        session = self.claude.open("--autocompact", "400k")
+        session.turn(RULE, bash(), tokens=300_000)
+        wait_for_a_stored_reply(self.claude)
+        session.turn("Work.", bash(tokens=360_000), bash(tokens=361_000), tokens=362_000)
+        wait.until(lambda: self.mock.requests("summary"), lambda: "no summary was precomputed")
+        session.turn("Work on.", tokens=363_000)
+        self.assertNotIn(self.mock.summary, self.mock.sent())
+        return session
+
+    def assert_one_summary_was_paid_for(self):
+        self.assertIn(self.mock.summary, self.mock.sent())
+        self.assertEqual(len(self.mock.requests("summary")), 1)
+
+    def test_compact_uses_it(self):
+        session = self.precomputed_session()
+        session.compact()
+        session.turn("Go on.")
+        self.assert_one_summary_was_paid_for()
+
+    def test_an_automatic_compaction_uses_it_with_our_instructions(self):
+        self.precomputed_session().turn("Go on.", bash(tokens=368_000))
+        self.assert_one_summary_was_paid_for()
+        self.assertIn("options that were rejected", self.mock.requests("summary")[0].text)
+
+    def test_it_is_not_blocked_and_compact_still_is(self):
+        self.lab.configure("[handoff]\nblock = true\n")
+        session = self.precomputed_session()
+        session.submit("/compact")
+        session.wait_for("Compaction blocked")
 
 
 class ModelWritten(ClaudeCase):

@@ -47,6 +47,12 @@ class ChangedPlan(ClaudeCase):
         self.assertIn(NEW_STEP, (self.lab.project / "PLAN.md").read_text())
         self.assertEqual(self.mock.sent().count("planpin"), self.mock.sent(0).count("planpin"))
 
+    def test_its_own_edit_by_a_command_that_then_fails_brings_no_notice(self):
+        self.mock.script = [bash(f"sed -i 's/{FIRST_STEP}/{NEW_STEP}/' PLAN.md && false"), bash()]
+        self.claude.ask("Go on.")
+        self.assertIn(NEW_STEP, (self.lab.project / "PLAN.md").read_text())
+        self.assertNotIn("planpin notice", self.mock.sent())
+
 
 class StalePlan(ClaudeCase):
     def setUp(self):

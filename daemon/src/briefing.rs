@@ -2,15 +2,19 @@
 
 use std::path::{Component, Path};
 
+use planpin_proto::Agent;
+
 use crate::binding::{Judged, Resolution};
 use crate::brief::{self, Brief, GitPart, Parts, PlanPart, ShownPlan};
 use crate::files::{self, Stamp};
 use crate::git::Snapshot;
 use crate::jobs::Extra;
 use crate::request::{Request, Warm};
-use crate::session::{Binding, Source};
-use crate::text;
+use crate::session::{Binding, Session, SessionId, Source};
+use crate::{handoff, text};
 
+/// Codex cuts the middle out of a hook's text past 2,500 tokens, counted as four bytes each.
+const CODEX_BYTES: usize = 10_000;
 /// A longer list is a reading programme, and the plan itself has the rest.
 const READ_FIRST_UNITS: usize = 560;
 /// One listed path may take no more of that than this.
@@ -24,6 +28,33 @@ pub struct Briefing {
 }
 
 impl Request<'_> {
+    /// The brief for one session, in the form that its agent gets.
+    pub fn session_briefing(
+        &self,
+        id: Option<&SessionId>,
+        session: &Session,
+        source: Source,
+        resolution: &Resolution,
+    ) -> Warm<Briefing> {
+        let agent = Agent::named(&session.seat.agent).unwrap_or(Agent::Claude);
+        let continues = source != Source::Compact && session.received.is_some();
+        if agent != Agent::Claude || !(continues || source == Source::Compact) {
+            let max_bytes = (agent == Agent::Codex).then_some(CODEX_BYTES);
+            return self.briefing(source, resolution, None, max_bytes);
+        }
+        let owner = if continues { session.received.as_ref() } else { id };
+        let path = owner.and_then(|owner| self.saved_handoff(owner));
+        let path = path.map(|path| path.display().to_string());
+        let render = if continues { handoff::continuation } else { handoff::recap };
+        self.engine.with_ledger(id, session, self.deadline, |ledger| {
+            let words = |budget| render(ledger, budget, path.as_deref());
+            // That the words could not be read is worth saying only in a brief that is given anyway.
+            let has_more = resolution.binding.is_some() || self.place.worktree.is_some();
+            let has_words = !ledger.is_empty() || (has_more && session.seat.transcript.is_some());
+            self.briefing(source, resolution, has_words.then_some(&words), None)
+        })
+    }
+
     pub fn briefing(
         &self,
         source: Source,

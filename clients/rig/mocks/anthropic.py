@@ -36,6 +36,7 @@ class Anthropic(Mock):
                 "output_tokens": OUTPUT_TOKENS,
                 "cache_read_input_tokens": 0,
                 "cache_creation_input_tokens": reply.tokens - OUTPUT_TOKENS,
+                **reply.usage,
             },
         }
         return _events(message) if request.body.get("stream") else message

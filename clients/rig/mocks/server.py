@@ -32,6 +32,8 @@ class Reply:
     tool: str | None = None
     arguments: Json = field(default_factory=dict)
     tokens: int = 1000
+    # For Claude Code: counts that replace those which follow from `tokens`.
+    usage: Json = field(default_factory=dict)
 
 
 Step = Reply | Callable[[Request], Reply]

@@ -68,7 +68,7 @@ impl Sizes {
     }
 }
 
-/// The tokens of one request or a few, by the price that they are billed at.
+/// The tokens of one request, by the price that they are billed at.
 #[derive(Clone, Copy, Default)]
 struct Bill {
     input: u64,
@@ -85,21 +85,31 @@ impl Bill {
             (self.read, rates.read),
             (self.output, rates.output),
         ];
-        parts.iter().map(|&(tokens, rate)| tokens as f64 * rate / 1e6).sum()
+        let usd: f64 = parts.iter().map(|&(tokens, rate)| tokens as f64 * rate / 1e6).sum();
+        usd * rates.multiple_at(self.input + self.write + self.read)
     }
 
-    fn of(choice: Choice, sizes: Sizes, warm: bool) -> Self {
+    /// The request for a summary, if there is one, and the first request that goes on working.
+    fn of(choice: Choice, sizes: Sizes, warm: bool) -> [Self; 2] {
         let Sizes { context, prefix, summary: output, restored, reread } = sizes;
-        let (none, kept) = (Self::default(), output + restored);
-        match (choice, warm) {
-            (Choice::Resume, true) => Self { read: context, ..none },
-            (Choice::Resume, false) => Self { write: context, ..none },
-            (Choice::Compact, true) => Self { read: context + prefix, output, write: kept, ..none },
-            (Choice::Compact, false) => {
-                Self { input: context, output, write: prefix + kept, ..none }
+        let none = Self::default();
+        let after_prefix = |write| {
+            if warm {
+                Self { read: prefix, write, ..none }
+            } else {
+                Self { write: prefix + write, ..none }
             }
-            (Choice::Fresh, true) => Self { read: prefix, write: reread, ..none },
-            (Choice::Fresh, false) => Self { write: prefix + reread, ..none },
+        };
+        match (choice, warm) {
+            (Choice::Resume, true) => [none, Self { read: context, ..none }],
+            (Choice::Resume, false) => [none, Self { write: context, ..none }],
+            (Choice::Compact, true) => {
+                [Self { read: context, output, ..none }, after_prefix(output + restored)]
+            }
+            (Choice::Compact, false) => {
+                [Self { input: context, output, ..none }, after_prefix(output + restored)]
+            }
+            (Choice::Fresh, _) => [none, after_prefix(reread)],
         }
     }
 }
@@ -111,7 +121,9 @@ pub fn compare(sizes: Sizes, rates: Option<Rates>, warm: bool) -> [Way; 3] {
         Choice::Compact => sizes.prefix + sizes.summary + sizes.restored,
         Choice::Fresh => sizes.prefix + sizes.reread,
     };
-    let up_front = |choice| Some(Bill::of(choice, sizes, warm).usd(rates?));
+    let up_front = |choice| -> Option<f64> {
+        Bill::of(choice, sizes, warm).iter().map(|bill| Some(bill.usd(rates?))).sum()
+    };
     let per_call = |choice| Some(Bill { read: carried(choice), ..Bill::default() }.usd(rates?));
     let pays_back_after = |choice| {
         let extra = up_front(choice)? - up_front(Choice::Resume)?;
@@ -119,10 +131,10 @@ pub fn compare(sizes: Sizes, rates: Option<Rates>, warm: bool) -> [Way; 3] {
         (saving > 0.0).then(|| (extra / saving).ceil().max(0.0) as u64)
     };
     [Choice::Resume, Choice::Compact, Choice::Fresh].map(|choice| {
-        let bill = Bill::of(choice, sizes, warm);
+        let bills = Bill::of(choice, sizes, warm);
         Way {
             choice,
-            tokens: bill.input + bill.write + bill.output,
+            tokens: bills.iter().map(|bill| bill.input + bill.write + bill.output).sum(),
             tokens_per_call: carried(choice),
             usd: up_front(choice),
             usd_per_call: per_call(choice),
@@ -162,6 +174,16 @@ mod tests {
             dollars(ways("claude-opus-4-5", 182_340, false, false)[0].usd.unwrap()),
             "$1.14"
         );
+    }
+
+    #[test]
+    fn only_the_requests_past_a_long_context_limit_cost_more() {
+        let cents = |context| {
+            let ways = ways("claude-haiku-5-5", context, false, false);
+            ways.map(|way| format!("{:.2}", way.usd.unwrap() * 100.0))
+        };
+        assert_eq!(cents(100_000), ["1.25", "1.69", "0.56"]);
+        assert_eq!(cents(200_000), ["12.50", "11.49", "0.56"]);
     }
 
     #[test]

@@ -11,7 +11,7 @@ const WRITE_1H: f64 = 2.0;
 const READ: f64 = 0.1;
 const OUTPUT: f64 = 5.0;
 
-static BUILT_IN: LazyLock<BTreeMap<String, Price>> =
+static BUILT_IN: LazyLock<BTreeMap<String, Listing>> =
     LazyLock::new(|| toml::from_str(include_str!("prices.toml")).unwrap_or_default());
 
 /// Dollars per million tokens.
@@ -24,6 +24,21 @@ pub struct Price {
     pub output: Option<f64>,
 }
 
+/// A row of the built-in table.
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Listing {
+    #[serde(flatten)]
+    price: Price,
+    long: Option<LongContext>,
+}
+
+/// A request of more than `past` tokens costs `times` as much.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+struct LongContext {
+    past: u64,
+    times: f64,
+}
+
 /// Dollars per million tokens, for one cache lifetime.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rates {
@@ -31,6 +46,7 @@ pub struct Rates {
     pub write: f64,
     pub read: f64,
     pub output: f64,
+    long: Option<LongContext>,
 }
 
 impl Rates {
@@ -42,20 +58,28 @@ impl Rates {
         one_hour: bool,
         client_write: Option<f64>,
     ) -> Option<Self> {
-        let prices = [overrides, &BUILT_IN].map(|table| look_up(table, model).unwrap_or_default());
+        let Listing { price, long } = look_up(&BUILT_IN, model).unwrap_or_default();
+        let prices = [look_up(overrides, model).unwrap_or_default(), price];
         let listed = |field: fn(&Price) -> Option<f64>| prices.iter().find_map(field);
         let (multiple, write) = match one_hour {
             true => (WRITE_1H, listed(|price| price.write_1h)),
             false => (WRITE_5M, listed(|price| price.write_5m)),
         };
-        let write = client_write.or(write);
+        // Where the price depends on the size, one estimate does not give the price of another.
+        let write = if long.is_some() { write } else { client_write.or(write) };
         let input = listed(|price| price.input).or(write.map(|write| write / multiple))?;
         Some(Self {
             input,
             write: write.unwrap_or(input * multiple),
             read: listed(|price| price.read).unwrap_or(input * READ),
             output: listed(|price| price.output).unwrap_or(input * OUTPUT),
+            long,
         })
+    }
+
+    /// What every price is multiplied by, for a request that sends `tokens`.
+    pub fn multiple_at(self, tokens: u64) -> f64 {
+        self.long.filter(|long| tokens > long.past).map_or(1.0, |long| long.times)
     }
 }
 
@@ -64,7 +88,7 @@ pub fn is_other_model(one: &str, other: &str) -> bool {
     !one.is_empty() && !other.is_empty() && !is_named(one, other) && !is_named(other, one)
 }
 
-fn look_up(table: &BTreeMap<String, Price>, model: &str) -> Option<Price> {
+fn look_up<T: Copy>(table: &BTreeMap<String, T>, model: &str) -> Option<T> {
     let matching = table.iter().filter(|(name, _)| is_named(model, name));
     matching.max_by_key(|(name, _)| name.len()).map(|(_, price)| *price)
 }
@@ -107,6 +131,6 @@ mod tests {
         let price = Price { read: Some(0.5), ..Price::default() };
         let overrides = BTreeMap::from([("claude-opus-5-5".to_owned(), price)]);
         let rates = Rates::of("claude-opus-5-5", &overrides, false, None).unwrap();
-        assert_eq!(rates, Rates { input: 4.0, write: 5.0, read: 0.5, output: 20.0 });
+        assert_eq!(rates, Rates { input: 4.0, write: 5.0, read: 0.5, output: 20.0, long: None });
     }
 }

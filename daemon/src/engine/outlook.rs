@@ -82,7 +82,8 @@ impl Request<'_> {
     /// Whether writing the context to the cache again is worth a message.
     pub fn is_costly(&self, session: &Session, usage: &Usage) -> bool {
         let tokens = usage.context_tokens;
-        let ours = || Some(self.rates(session, usage)?.write * tokens as f64 / 1e6);
+        let usd_at = |rates: Rates| rates.write * rates.multiple_at(tokens) * tokens as f64 / 1e6;
+        let ours = || self.rates(session, usage).map(usd_at);
         let usd = usage.client_usd.filter(|usd| *usd > 0.0).or_else(ours);
         usd.map_or(tokens >= self.config.cost.warn_tokens, |usd| usd >= self.config.warn_usd)
     }

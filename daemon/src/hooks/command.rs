@@ -1,20 +1,17 @@
-//! What a shell command may have written, judged from its words alone. All pure.
+//! What a shell command says that it writes. All pure.
 //!
-//! This is a guess, so callers also require that the file changed while the command ran.
+//! Only the plainest forms count, since a change that is wrongly taken for the agent's own is never
+//! told. Callers also require that the file changed while the command ran.
 
-/// Programs that are often given a plan's name, and only read it.
-const READERS: [&str; 13] = [
-    "cat", "head", "tail", "less", "grep", "rg", "wc", "ls", "stat", "diff", "echo", "test",
-    "planpin",
-];
-/// Git reads the paths that it is given, except with these.
-const GIT_WRITERS: [&str; 4] = ["checkout", "mv", "restore", "rm"];
-
-/// Whether the command may write a file called `name`, in any letter case.
-pub fn may_write(command: &str, name: &str) -> bool {
-    let (command, name) = (command.to_lowercase(), name.to_lowercase());
-    command.split([';', '|', '&', '\n']).any(|part| part.contains(&name) && !only_reads(part))
-        || output_files(&command).any(|file| file.ends_with(&name))
+/// Whether the command edits, replaces or removes a file called `name`, in any letter case.
+pub fn writes(command: &str, name: &str) -> bool {
+    let is_named = |word: &str| {
+        let file = word.trim_matches(['"', '\'', ')']).rsplit(['/', '\\']).next();
+        file.is_some_and(|file| file.eq_ignore_ascii_case(name))
+    };
+    simple_commands(command)
+        .any(|words| changes_its_files(&words) && words.into_iter().any(is_named))
+        || output_files(command).any(is_named)
 }
 
 /// The Markdown files that the command sends its output to, with `>`, `>>` or `tee`.
@@ -25,12 +22,31 @@ pub fn output_files(command: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn only_reads(command: &str) -> bool {
-    let mut words = command.split_whitespace();
-    match words.next().unwrap_or_default() {
-        "git" => words.next().is_none_or(|verb| !GIT_WRITERS.contains(&verb)),
-        program => READERS.contains(&program),
+fn changes_its_files(words: &[&str]) -> bool {
+    let is_in_place = |word: &&str| {
+        let letters =
+            word.strip_prefix('-').map(|it| it.trim_start_matches(['E', 'r', 'n', 'p', '0']));
+        word.starts_with("--in-place") || letters.is_some_and(|it| it.starts_with('i'))
+    };
+    match words {
+        ["sed" | "perl", arguments @ ..] => arguments.iter().any(is_in_place),
+        ["rm" | "mv", ..] | ["git", "rm" | "mv", ..] => true,
+        _ => false,
     }
+}
+
+/// The words between the operators that are outside quotes.
+fn simple_commands(command: &str) -> impl Iterator<Item = Vec<&str>> {
+    let mut quote = None;
+    let is_operator = move |character: char| {
+        match (quote, character) {
+            (None, '"' | '\'') => quote = Some(character),
+            (Some(open), _) if open == character => quote = None,
+            _ => {}
+        }
+        quote.is_none() && ";|&(\n".contains(character)
+    };
+    command.split(is_operator).map(|simple| simple.split_whitespace().collect())
 }
 
 fn first_word(text: &str) -> Option<&str> {
@@ -47,14 +63,27 @@ mod tests {
 
     #[test]
     fn a_command_that_only_reads_the_plan_did_not_change_it() {
-        for command in ["ls", "wc -l PLAN.md", "make && git add plan.md", "cat PLAN.md 2>/dev/null"]
-        {
-            assert!(!may_write(command, "PLAN.md"), "{command}");
+        for command in [
+            "wc -l PLAN.md",
+            "make && git add plan.md",
+            "cat PLAN.md 2>/dev/null",
+            "sed -n 1,3p PLAN.md",
+            "sed -i s/a/b/ x.rs; awk 1 PLAN.md",
+            "perl -Mstrict -ne print PLAN.md",
+            "cp PLAN.md /tmp/copy",
+            "echo x > OLD_PLAN.md",
+        ] {
+            assert!(!writes(command, "PLAN.md"), "{command}");
         }
-        for command in
-            ["sed -i s/a/b/ PLAN.md", "git rm PLAN.md", "echo x >>./PLAN.md", "cat x | tee plan.md"]
-        {
-            assert!(may_write(command, "PLAN.md"), "{command}");
+        for command in [
+            "sed -i 's|a|b|;s/c/&/' 'PLAN.md' && cargo test",
+            "(cd docs && sed -Ei.bak s/a/b/ ../PLAN.md)",
+            "perl -0pi -e s/a/b/ PLAN.md",
+            "git rm PLAN.md",
+            "echo x >>./PLAN.md",
+            "cat x | tee plan.md",
+        ] {
+            assert!(writes(command, "PLAN.md"), "{command}");
         }
     }
 

@@ -11,7 +11,7 @@ use crate::request::{Request, Warm};
 use crate::session::{Event, SessionId};
 use crate::store::{Deed, private};
 
-/// The client appends this to its own instructions, and on a manual compaction shows it too.
+/// The client appends this to its own instructions for an automatic compaction.
 const FOR_THE_SUMMARISER: &str = "\
 In the summary, please keep:
 - each decision with its reason, and the options that were rejected and why;
@@ -21,10 +21,13 @@ In the summary, please keep:
 pub fn before(hook: &mut Hook) -> Warm<()> {
     hook.take_seat();
     hook.follow = true;
-    hook.out.plain = Some(FOR_THE_SUMMARISER.to_owned());
-    let session = &hook.session;
-    let is_repeat = session.hold.is_some() || (session.blocked && session.handoff_is_current);
+    let is_repeat = hook.session.blocked && hook.session.handoff_is_current;
     let handoff = hook.save_handoff();
+    if !is_manual(hook) {
+        // At a manual one, any output makes the client discard a summary that it has ready.
+        hook.out.plain = Some(FOR_THE_SUMMARISER.to_owned());
+        return Ok(());
+    }
     if handoff.is_some() && hook.request.config.handoff.model && !is_repeat {
         hook.start_job(Job::Model);
     }
@@ -35,6 +38,11 @@ pub fn before(hook: &mut Hook) -> Warm<()> {
 pub fn after(hook: &mut Hook) -> Warm<()> {
     hook.take_seat();
     hook.record(Event::Compacted);
+    // An automatic PreCompact may be for a summary that is never used, so the job waits until now.
+    let config = &hook.request.config;
+    if config.handoff.model && config.store_words && !is_manual(hook) {
+        hook.start_job(Job::Model);
+    }
     let request = hook.request;
     let reply = hook.payload.text("compact_summary").filter(|_| request.config.store_words);
     if let Some(summary) = reply.as_deref().map(|reply| redact(summary_in(reply)))
@@ -44,6 +52,10 @@ pub fn after(hook: &mut Hook) -> Warm<()> {
         tracing::warn!("could not save a compaction's summary: {error}");
     }
     Ok(())
+}
+
+fn is_manual(hook: &Hook) -> bool {
+    hook.payload.is("trigger", "manual")
 }
 
 fn save(hook: &mut Hook, summary: &str) -> io::Result<()> {

@@ -60,7 +60,9 @@ pub fn on_prompt(hook: &mut Hook) -> Warm<()> {
     };
     let usage = Usage::of(&hook.session, request.vars, request.now).filter(is_due);
     let Some(usage) = usage.filter(|_| hook.id.is_some()) else { return Ok(()) };
-    let holds = request.config.cost.hold_prompt && hook.is_attended();
+    // A scheduled prompt looks like a typed one, and nobody would send it again.
+    let holds =
+        request.config.cost.hold_prompt && hook.is_attended() && hook.session.nothing_scheduled;
     let (idle, verb) =
         (text::span(usage.idle_secs), if holds { "would re-send" } else { "re-sends" });
     let cause = format!("the cache has expired after {idle} idle, so this prompt {verb}");
@@ -75,36 +77,59 @@ pub fn on_prompt(hook: &mut Hook) -> Warm<()> {
     Ok(())
 }
 
-/// The client shows this event's message just after the switch, and PostModelSwitch's not at all.
-pub fn model_switch(hook: &mut Hook) -> Warm<()> {
-    let (request, payload) = (hook.request, hook.payload);
-    let usage = Usage {
+/// The user may yet decline the switch, so nothing is recorded. The client shows this event's
+/// message just after the switch, and PostModelSwitch's not at all.
+pub fn before_switch(hook: &mut Hook) -> Warm<()> {
+    if let Some(message) = switch_warning(hook, &usage_after_switch(hook))? {
+        hook.tell_user(&message);
+    }
+    Ok(())
+}
+
+/// Records a switch that was made, and the warning that the user got with it.
+pub fn after_switch(hook: &mut Hook) -> Warm<()> {
+    let usage = usage_after_switch(hook);
+    hook.take_seat();
+    remember_price(hook, &usage);
+    if usage.model.is_empty() || hook.payload.is("from_model", &usage.model) {
+        return Ok(());
+    }
+    hook.record(Event::Switched { model: usage.model.clone() });
+    // No PreModelSwitch comes before a switch that the client makes by itself.
+    let was_asked_for = !["resume", "auto"].iter().any(|it| hook.payload.is("source", it));
+    if was_asked_for && let Some(message) = switch_warning(hook, &usage)? {
+        let (kind, key) = (Notice::ModelSwitch, usage.model);
+        hook.record(Event::Noticed { kind, key, summary: Some(message) });
+    }
+    Ok(())
+}
+
+fn usage_after_switch(hook: &Hook) -> Usage {
+    let payload = hook.payload;
+    Usage {
         model: payload.text("to_model").unwrap_or_default().into_owned(),
         context_tokens: payload.count("context_tokens").unwrap_or(0),
         lifetime_secs: cost::lifetime_secs(payload.text("cache_ttl").as_deref()),
         client_usd: payload.number("estimated_cache_write_usd"),
         model_changed: true,
         ..Usage::default()
-    };
-    hook.take_seat();
-    remember_price(hook, &usage);
-    if payload.is("from_model", &usage.model) {
-        return Ok(());
     }
-    hook.record(Event::Switched { model: usage.model.clone() });
-    let is_told = hook.session.cost_shown && payload.is("source", "resume");
-    if is_told || !request.is_costly(&hook.session, &usage) {
-        return Ok(());
+}
+
+/// One line, since the client cannot draw a line break in this message.
+fn switch_warning(hook: &Hook, usage: &Usage) -> Warm<Option<String>> {
+    let request = hook.request;
+    if hook.payload.is("from_model", &usage.model) || !request.is_costly(&hook.session, usage) {
+        return Ok(None);
     }
-    // The client cannot draw a line break in this event's message.
-    let outlook = request.outlook(hook.id, &hook.session, &usage)?;
+    // Going back to the model that last replied finds its cache as it was left.
+    let last = Usage::of(&hook.session, request.vars, request.now).unwrap_or_default();
+    if !last.model.is_empty() && !cost::is_other_model(&last.model, &usage.model) {
+        return Ok(None);
+    }
+    let outlook = request.outlook(hook.id, &hook.session, usage)?;
     let (model, price) = (text::line(&usage.model, 80), outlook.price_of_resuming());
-    let message = format!("on {model}, the next request re-sends {price}. {}", outlook.advice);
-    let key = format!("{} {}", usage.model, usage.context_tokens);
-    if hook.once(Notice::ModelSwitch, key, message.lines().next().map(str::to_owned)) {
-        hook.tell_user(&message);
-    }
-    Ok(())
+    Ok(Some(format!("on {model}, the next request re-sends {price}. {}", outlook.advice)))
 }
 
 fn describe(hook: &Hook, cause: &str, usage: &Usage) -> Warm<String> {

@@ -1,5 +1,7 @@
-//! Gemini CLI, which has no event after a compression and drops a brief given after /clear.
-//! Both are made good at the next prompt or tool event.
+//! Gemini CLI, which is briefed at a prompt or tool event.
+//!
+//! It has no event after a compression. It drops what SessionStart says after /clear, and under
+//! `-p` joins that to the prompt, which a resume then drops with it.
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
@@ -13,15 +15,23 @@ use crate::session::{Event, Notice, Source};
 const COMPRESSED: &[u8] = br#""content":[{"text":"Got it. Thanks for the additional context!"}]"#;
 /// Only what is new is searched, and of that no more than fits a hook's deadline.
 const SEARCHED_BYTES: u64 = 32 << 20;
+/// Less than this is searched again at the next event, which spares the journal a line for each.
+const UNRECORDED_BYTES: u64 = 256 << 10;
 
 pub fn before_agent(hook: &mut Hook) -> Warm<()> {
     hook.take_seat();
-    let was_dropped = hook.session.last_source == Some(Source::Clear) && !hook.session.has_worked;
+    let start = match hook.session.unprompted_start {
+        // The conversation still holds the brief that came with an earlier prompt.
+        Some(Source::Resume) if hook.session.has_worked => None,
+        start => start,
+    };
     hook.record(Event::Prompted { text: None });
-    match (was_compressed(hook), was_dropped) {
-        (true, _) => brief_again(hook, Source::Compact),
-        (_, true) => brief_again(hook, Source::Clear),
-        _ => news::deliver(hook),
+    if was_compressed(hook) {
+        return brief(hook, Source::Compact);
+    }
+    match start {
+        Some(source) => brief(hook, source),
+        None => news::deliver(hook),
     }
 }
 
@@ -31,10 +41,10 @@ pub fn after_tool(hook: &mut Hook) -> Warm<()> {
         return Ok(());
     }
     hook.out.context.clear();
-    brief_again(hook, Source::Compact)
+    brief(hook, Source::Compact)
 }
 
-fn brief_again(hook: &mut Hook, source: Source) -> Warm<()> {
+fn brief(hook: &mut Hook, source: Source) -> Warm<()> {
     if source == Source::Compact {
         hook.record(Event::Started { source });
     }
@@ -50,8 +60,11 @@ fn was_compressed(hook: &mut Hook) -> bool {
     let file = xxhash_rust::xxh3::xxh3_64(path.as_bytes());
     let searched = hook.session.last_notice(Notice::Compression);
     let from = searched.and_then(|key| key.strip_prefix(&format!("{file:x} "))?.parse().ok());
-    let Ok((found, end)) = search(Path::new(&*path), from.unwrap_or(0)) else { return false };
-    hook.once(Notice::Compression, format!("{file:x} {end}"), None);
+    let from = from.unwrap_or(0);
+    let Ok((found, end)) = search(Path::new(&*path), from) else { return false };
+    if found || !(from..from.saturating_add(UNRECORDED_BYTES)).contains(&end) {
+        hook.once(Notice::Compression, format!("{file:x} {end}"), None);
+    }
     found
 }
 

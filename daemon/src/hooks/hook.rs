@@ -10,7 +10,7 @@ use crate::binding::{PlanFile, Resolution};
 use crate::jobs::Job;
 use crate::request::Request;
 use crate::session::{Event, Notice, Seat, Session, SessionId};
-use crate::store::{Deed, Fold};
+use crate::store::{Deed, Fold, SeenPlan};
 
 pub struct Hook<'a, 'e> {
     pub request: &'a Request<'e>,
@@ -28,6 +28,8 @@ pub struct Hook<'a, 'e> {
     pub follow: bool,
     /// The session whose offer this one uses up once the events are recorded.
     pub takes_offer_of: Option<SessionId>,
+    /// The plan's text that is to be stored once the events are recorded.
+    pub seen_plan: Option<SeenPlan>,
 }
 
 impl<'a, 'e> Hook<'a, 'e> {
@@ -49,6 +51,7 @@ impl<'a, 'e> Hook<'a, 'e> {
             deeds: Vec::new(),
             follow: false,
             takes_offer_of: None,
+            seen_plan: None,
         }
     }
 
@@ -125,10 +128,8 @@ impl<'a, 'e> Hook<'a, 'e> {
         if self.id.is_none() || self.session.seen_plan == Some(file.version) {
             return;
         }
-        let store = &self.request.engine.store;
-        if let Err(error) = store.keep_plan_version(file.version, || file.plan.line_hashes()) {
-            tracing::warn!("could not store a plan's line hashes: {error}");
-        }
+        self.seen_plan =
+            Some(SeenPlan { version: file.version, text: file.plan.text().to_owned() });
         self.record(Event::SawPlan { version: file.version });
     }
 
@@ -165,6 +166,12 @@ impl<'a, 'e> Hook<'a, 'e> {
         let take = |giver| engine.store.record(&giver, *now, vec![Event::OfferTaken]);
         if let Err(error) = indexed.and(self.takes_offer_of.map_or(Ok(()), take)) {
             tracing::warn!("could not write to the store: {error}");
+        }
+        if config.store_words
+            && let Some(seen) = &self.seen_plan
+            && let Err(error) = engine.store.keep_seen_plan(id, seen)
+        {
+            tracing::warn!("could not store the plan that a session saw: {error}");
         }
         if self.follow && self.agent == Agent::Claude {
             engine.follow_later(id, config.store_words);

@@ -100,6 +100,7 @@ fn fork(hook: &mut Hook, id: &SessionId, parent: &Session) {
         parent.received.clone().map(|from| Event::Received { from }),
     ];
     inherited.into_iter().flatten().for_each(|event| hook.record(event));
+    hook.seen_plan = parent.seen_plan.and_then(|it| hook.request.engine.store.seen_plan(id, it));
     if parent.has_worked {
         hook.record(Event::Replied { text: None });
     }

@@ -26,7 +26,7 @@ pub fn deliver(hook: &mut Hook) -> Warm<()> {
         && let Ok((file, stamp)) = hook.request.read_plan(&binding)
     {
         if hook.session.seen_plan.is_some_and(|seen| seen != REMOVED) {
-            report_changes(hook, &binding, &file);
+            report_changes(hook, &binding, &file, &file);
         } else if hook.session.last_source.is_some() {
             // Without a start on record, what the agent has been told is unknown.
             introduce(hook, &binding, &file, stamp.modified_at(), notes);
@@ -52,24 +52,29 @@ pub fn note_removal(hook: &mut Hook) -> Option<PathBuf> {
     Some(path)
 }
 
-/// Tells the agent how `file` differs from the version that it knows.
-pub fn report_changes(hook: &mut Hook, binding: &Binding, file: &PlanFile) {
+/// Tells the agent how `file` differs from the version that it knows. `current` is what is on
+/// disk, which may have the agent's own edit on top.
+pub fn report_changes(hook: &mut Hook, binding: &Binding, file: &PlanFile, current: &PlanFile) {
     let Some(seen) = hook.session.seen_plan.filter(|seen| ![REMOVED, file.version].contains(seen))
     else {
         return;
     };
     let path = hook.request.place.show(&binding.path);
-    let detail = match hook.request.engine.store.plan_version(seen) {
-        Some(lines) => match file.plan.changes_since(&lines, NOTICE_UNITS) {
-            Some(changes) => format!(" What changed:\n{}", text::block("plan", &changes)),
-            None => return,
-        },
-        None => String::new(),
+    let detail = match hook.id.and_then(|id| hook.request.engine.store.seen_plan(id, seen)) {
+        Some(earlier) => {
+            let Some(diff) = file.plan.changes_since(&earlier.text, NOTICE_UNITS) else { return };
+            format!("Lines with - are gone, and with + are new:\n{}", text::block("plan", &diff))
+        }
+        None => {
+            let fitted = current.fit(hook.request.config.plan.budget.min(NOTICE_UNITS * 2));
+            let extent = if fitted.whole { "" } else { ", in part" };
+            format!("It now reads{extent}:\n{}", text::block("plan", &fitted.text))
+        }
     };
     let key = format!("{seen} {}", file.version);
     hook.once(Notice::PlanChanged, key, Some(format!("{path} changed on disk")));
     hook.tell_agent(&format!(
-        "the plan, {path}, has changed on disk since you last saw it.{detail}"
+        "the plan, {path}, has changed on disk since you last saw it. {detail}"
     ));
 }
 

@@ -50,6 +50,11 @@ impl<'a> Payload<'a> {
         self.get(name)
     }
 
+    /// Whether the field is there, and is a list with nothing in it.
+    pub fn is_empty_list(&self, name: &str) -> bool {
+        self.get::<Vec<&RawValue>>(name).is_some_and(|list| list.is_empty())
+    }
+
     /// A nested object, which is empty if there is none.
     pub fn object(&self, name: &str) -> Self {
         self.get(name).unwrap_or_default()

@@ -12,10 +12,8 @@ use crate::ledger::Ledger;
 use crate::request::Warm;
 use crate::session::{Event, Notice, Origin, Source};
 use crate::store::{Deed, Record};
-use crate::{brief, handoff, text};
+use crate::{brief, text};
 
-/// Codex cuts the middle out of a hook's text past 2,500 tokens, counted as four bytes each.
-const CODEX_BYTES: usize = 10_000;
 const TITLE_UNITS: usize = 100;
 
 pub fn session(hook: &mut Hook) -> Warm<()> {
@@ -39,9 +37,11 @@ pub fn session(hook: &mut Hook) -> Warm<()> {
     let is_known = is_known || hook.session.binding.is_some();
     let mut resolution = hook.resolve();
     resolution.notes.extend(notes);
-    // A resumed conversation still holds its brief, except in Gemini CLI.
     match source {
-        Source::Resume | Source::Fork if hook.agent != Agent::Gemini => resume(hook, is_known)?,
+        // Its brief comes with the first prompt, which a payload typed by hand will not have.
+        _ if hook.agent == Agent::Gemini && hook.id.is_some() => {}
+        // A resumed conversation still holds its brief.
+        Source::Resume | Source::Fork => resume(hook, is_known)?,
         _ => give_brief(hook, source, &resolution)?,
     }
     hook.out.watch = resolution.binding.map(|binding| binding.path);
@@ -62,7 +62,11 @@ pub fn subagent(hook: &mut Hook) -> Warm<()> {
 }
 
 pub fn give_brief(hook: &mut Hook, source: Source, resolution: &Resolution) -> Warm<()> {
-    let Briefing { brief, plan, extras } = compose(hook, source, resolution)?;
+    if hook.agent == Agent::Claude && source == Source::Compact {
+        refresh_handoff(hook);
+    }
+    let Briefing { brief, plan, extras } =
+        hook.request.session_briefing(hook.id, &hook.session, source, resolution)?;
     if let Some(plan) = plan {
         hook.saw(&plan.file);
         stale::remember(hook, &plan, None);
@@ -81,29 +85,6 @@ pub fn give_brief(hook: &mut Hook, source: Source, resolution: &Resolution) -> W
         hook.out.context.push(brief.text);
     }
     Ok(())
-}
-
-fn compose(hook: &mut Hook, source: Source, resolution: &Resolution) -> Warm<Briefing> {
-    let request = hook.request;
-    let continues = source != Source::Compact && hook.session.received.is_some();
-    if hook.agent != Agent::Claude || !(continues || source == Source::Compact) {
-        let max_bytes = (hook.agent == Agent::Codex).then_some(CODEX_BYTES);
-        return request.briefing(source, resolution, None, max_bytes);
-    }
-    let owner = if continues { hook.session.received.clone() } else { hook.id.cloned() };
-    if !continues {
-        refresh_handoff(hook);
-    }
-    let path = owner.and_then(|owner| request.saved_handoff(&owner));
-    let path = path.map(|path| path.display().to_string());
-    let render = if continues { handoff::continuation } else { handoff::recap };
-    request.engine.with_ledger(hook.id, &hook.session, request.deadline, |ledger| {
-        let words = |budget| render(ledger, budget, path.as_deref());
-        // That the words could not be read is worth saying only in a brief that is given anyway.
-        let has_more = resolution.binding.is_some() || request.place.worktree.is_some();
-        let has_words = !ledger.is_empty() || (has_more && hook.session.seat.transcript.is_some());
-        request.briefing(source, resolution, has_words.then_some(&words), None)
-    })
 }
 
 /// The brief points to the handoff, so that must exist and be current even if PreCompact never ran.

@@ -21,7 +21,8 @@ pub fn handler(mode: Mode, event: &str, is_subagent: bool) -> Option<Handler> {
         (Agent::Claude, "PostToolUse" | "PostToolUseFailure") => tool::after,
         (Agent::Claude, "PreCompact") => compact::before,
         (Agent::Claude, "PostCompact") => compact::after,
-        (Agent::Claude, "PreModelSwitch") => costs::model_switch,
+        (Agent::Claude, "PreModelSwitch") => costs::before_switch,
+        (Agent::Claude, "PostModelSwitch") => costs::after_switch,
         _ => return None,
     })
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Hook, Payload, blocking, command, lineage, news};
+use super::{Hook, Payload, command, lineage, news};
 use crate::binding::{self, Location, PlanFile};
 use crate::files::Stamp;
 use crate::request::Warm;
@@ -14,6 +14,8 @@ const WRITERS: [&str; 5] = ["Write", "Edit", "MultiEdit", "write_file", "replace
 const SHELLS: [&str; 3] = ["Bash", "PowerShell", "run_shell_command"];
 /// How long after a command's end its hook may arrive, on a busy machine.
 const HOOK_DELAY_MS: u64 = 2_000;
+/// How long a command is taken to have run, where the client does not say.
+const UNTIMED_COMMAND_MS: u64 = 10_000;
 
 /// Approval with "clear context" fires no PostToolUse, so the candidate is noted beforehand.
 pub fn before(hook: &mut Hook) -> Warm<()> {
@@ -38,7 +40,8 @@ pub fn before(hook: &mut Hook) -> Warm<()> {
 pub fn after(hook: &mut Hook) -> Warm<()> {
     hook.take_seat();
     note_window(hook);
-    if hook.session.hold.is_some() && !hook.session.worked_since_hold {
+    // Work goes on after the PreCompact of a summary that is prepared ahead of time.
+    if hook.session.handoff_is_current {
         hook.record(Event::Worked);
     }
     let proposal = hook.session.proposal.clone();
@@ -56,7 +59,6 @@ pub fn after(hook: &mut Hook) -> Warm<()> {
     } else if SHELLS.contains(&&*tool) {
         note_command(hook);
     }
-    blocking::report(hook);
     lineage::pass_on_account(hook);
     news::deliver(hook)
 }
@@ -138,7 +140,7 @@ fn note_own_edit(hook: &mut Hook, bound: &Binding) {
     let Ok((file, _)) = request.read_plan(&bound) else { return };
     // An edit that was applied on top of someone else's leaves theirs still to be told.
     if let Some(before) = unseen_original(hook, &file) {
-        news::report_changes(hook, &bound, &before);
+        news::report_changes(hook, &bound, &before, &file);
     }
     hook.saw(&file);
 }
@@ -154,25 +156,25 @@ fn unseen_original(hook: &Hook, file: &PlanFile) -> Option<PlanFile> {
     let edited = original.replacen(&*old, &response.text("newString").unwrap_or_default(), times);
     // The client's copy may differ from the disk in its line ends and encoding.
     let is_this_edit =
-        PlanFile::parse(edited.as_bytes()).plan.line_hashes() == file.plan.line_hashes();
+        file.plan.changes_since(PlanFile::parse(edited.as_bytes()).plan.text(), 0).is_none();
     is_this_edit.then(|| PlanFile::parse(original.as_bytes()))
 }
 
-/// A command that could write a plan, and ran while that changed, is taken to have written it.
+/// A command that says it writes a plan, and ran while that changed, is taken to have written it.
 fn note_command(hook: &mut Hook) {
     let request = hook.request;
     let Some(line) = hook.payload.object("tool_input").text("command") else { return };
-    let ran_ms = hook.payload.count("duration_ms").map_or(u64::MAX, |ms| ms + HOOK_DELAY_MS);
+    let ran_ms = hook.payload.count("duration_ms").unwrap_or(UNTIMED_COMMAND_MS) + HOOK_DELAY_MS;
     let has_just_changed = |path: &PathBuf| {
         Stamp::at(path)
             .is_some_and(|it| it.changed.elapsed().unwrap_or_default().as_millis() <= ran_ms.into())
     };
-    let may_write = |path: &PathBuf| {
-        path.file_name().is_some_and(|name| command::may_write(&line, &name.to_string_lossy()))
+    let writes = |path: &PathBuf| {
+        path.file_name().is_some_and(|name| command::writes(&line, &name.to_string_lossy()))
     };
     let current = hook.session.binding.as_ref().map(|bound| bound.path.clone());
     let current = current.or_else(|| Some(request.resolve(hook.id, None).binding?.path));
-    let current = current.filter(may_write);
+    let current = current.filter(writes);
     if current.is_some() {
         news::note_removal(hook);
     }

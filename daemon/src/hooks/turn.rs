@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Hook, blocking, costs, lineage, news, start, tool};
+use super::{Hook, costs, lineage, news, start, tool};
 use crate::jobs::Job;
 use crate::redact::redact;
 use crate::request::Warm;
@@ -30,7 +30,6 @@ pub fn prompt(hook: &mut Hook) -> Warm<()> {
         hook.record(Event::Prompted { text: is_kept.then(|| Arc::from(redact(&prompt))) });
         hook.follow = true;
     }
-    blocking::report(hook);
     start::report_config(hook);
     news::deliver(hook)
 }
@@ -43,8 +42,10 @@ pub fn stop(hook: &mut Hook) -> Warm<()> {
         hook.payload.text("last_assistant_message").filter(|_| hook.request.config.store_words);
     let text = reply.map(|reply| Arc::from(text::shorten(&redact(&reply), REPLY_UNITS)));
     hook.record(Event::Replied { text });
+    if hook.request.config.cost.hold_prompt && hook.payload.is_empty_list("session_crons") {
+        hook.record(Event::NothingScheduled);
+    }
     hook.follow = true;
-    blocking::report(hook);
     // The job itself finds out whether the tree has changed, which may take a scan.
     if !hook.request.config.test.command.is_empty() {
         hook.start_job(Job::Test);

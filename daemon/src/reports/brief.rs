@@ -5,7 +5,6 @@ use utoipa::ToSchema;
 
 use super::{Fault, Query, Report};
 use crate::brief::Section;
-use crate::handoff;
 use crate::plan::SectionCost;
 use crate::request::Request;
 use crate::session::{Origin, Source};
@@ -39,15 +38,7 @@ impl Report for BriefReport {
         let resolution = request.resolve(id, session.and_then(|session| session.binding.as_ref()));
         let briefing = match session.filter(|_| query.session.is_some()) {
             None => request.briefing(Source::Startup, &resolution, None, None)?,
-            Some(session) => {
-                request.engine.with_ledger(id, session, request.deadline, |ledger| {
-                    let path = id
-                        .and_then(|id| request.saved_handoff(id))
-                        .map(|it| it.display().to_string());
-                    let words = |budget| handoff::recap(ledger, budget, path.as_deref());
-                    request.briefing(Source::Compact, &resolution, Some(&words), None)
-                })?
-            }
+            Some(session) => request.session_briefing(id, session, Source::Compact, &resolution)?,
         };
         let (config, brief) = (&request.config, briefing.brief);
         let shown = briefing.plan.filter(|_| brief.plan_budget > 0);

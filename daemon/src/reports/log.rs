@@ -153,9 +153,6 @@ impl Reader<'_> {
             Event::Noticed { summary: Some(summary), .. } => ("notice", summary.clone()),
             Event::PromptHeld => ("block", "a prompt was held".to_owned()),
             Event::Blocked => ("block", "a manual compaction was blocked".to_owned()),
-            Event::Held(_) if before.hold.is_none() => {
-                ("block", "an automatic compaction was held".to_owned())
-            }
             Event::HandoffSaved { words } if before.handoff_words != Some(*words) => {
                 ("handoff", format!("saved, with {}", text::count(*words, "message")))
             }

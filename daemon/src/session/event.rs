@@ -43,8 +43,10 @@ pub enum Event {
     Replied {
         text: Option<Arc<str>>,
     },
-    /// A tool ran while a compaction was held, so the model has replied since.
+    /// A tool has run since the handoff was saved.
     Worked,
+    /// The client said, as a turn ended, that no prompt is scheduled.
+    NothingScheduled,
     Window {
         tokens: u64,
     },
@@ -60,8 +62,7 @@ pub enum Event {
     /// A prompt was held back, so that the user could weigh its cost.
     PromptHeld,
     Blocked,
-    Held(Hold),
-    /// A compaction was let through while blocking is on.
+    /// A manual compaction was let through while blocking is on.
     Passed,
     Compacted,
     HandoffSaved {
@@ -80,7 +81,7 @@ pub enum Event {
         exited: bool,
         approved: bool,
     },
-    /// Written by a later release.
+    /// Written by another release.
     #[serde(other)]
     Unknown,
 }
@@ -151,27 +152,14 @@ pub enum Notice {
     PlanAge,
     Cost,
     ModelSwitch,
-    Hold,
-    NoRoom,
     Tests,
     Ticket,
     /// What a model wrote for the handoff that the session was given.
     Account,
-    /// Not shown: the last compression that Gemini CLI was briefed after.
+    /// Not shown: how far Gemini CLI's transcript has been searched for compressions.
     Compression,
     #[serde(other)]
     Unknown,
-}
-
-/// An automatic compaction that is being held back.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Hold {
-    /// The context size when the hold began.
-    pub tokens: u64,
-    /// The last reply that the transcript had.
-    pub reply: String,
-    /// The transcript was known to lack a newer reply, so its arrival there will be no news.
-    pub lagging: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-pub use event::{Binding, Event, Hold, Notice, Offer, Origin, Proposal, Seat, Source};
+pub use event::{Binding, Event, Notice, Offer, Origin, Proposal, Seat, Source};
 
 use crate::store::Fold;
 
@@ -55,17 +55,16 @@ pub struct Session {
     pub window: Option<u64>,
     priced: Option<(String, f64)>,
     pub last_source: Option<Source>,
+    /// How the session last started, if no prompt has come since. A compaction is no such start.
+    pub unprompted_start: Option<Source>,
+    /// The last turn ended with no prompt scheduled, so a person sends the next one.
+    pub nothing_scheduled: bool,
     pub compactions: usize,
     /// Blocking has had its one turn, and no compaction has happened since.
     pub blocked: bool,
-    pub hold: Option<Hold>,
-    /// The model has replied since the hold was last renewed.
-    pub worked_since_hold: bool,
-    /// The user was told of the hold and has prompted since.
-    pub hold_released: bool,
     /// How many of the user's messages the saved handoff holds.
     pub handoff_words: Option<usize>,
-    /// No turn and no brief has come since the handoff was saved.
+    /// No turn, tool call or brief has come since the handoff was saved.
     pub handoff_is_current: bool,
     offer: Option<(Timestamp, Offer)>,
     pub received: Option<SessionId>,
@@ -121,6 +120,9 @@ impl Fold for Session {
             Event::Seated(seat) => self.seat = seat.clone(),
             Event::Started { source } => {
                 self.last_source = Some(*source);
+                if *source != Source::Compact {
+                    self.unprompted_start = Some(*source);
+                }
                 self.compactions += usize::from(*source == Source::Compact);
                 (self.ended, self.exited, self.approved_by_clear) = (false, false, false);
                 self.proposal = None;
@@ -145,29 +147,27 @@ impl Fold for Session {
             Event::Prompted { text } => {
                 self.prompts.extend(text.clone().map(|text| (at, text)));
                 self.prompts.drain(..self.prompts.len().saturating_sub(KEPT_PROMPTS));
-                self.hold_released |= self.notices.contains_key(&Notice::Hold);
+                (self.unprompted_start, self.nothing_scheduled) = (None, false);
                 (self.has_worked, self.cost_shown) = (true, false);
                 (self.offer, self.proposal) = (None, None);
             }
             Event::Replied { text } => {
                 self.reply = text.clone().map(|text| (at, text));
-                (self.has_worked, self.worked_since_hold, self.proposal) = (true, true, None);
-                self.switched_to = None;
+                (self.has_worked, self.proposal) = (true, None);
+                (self.switched_to, self.nothing_scheduled) = (None, false);
             }
-            Event::Worked => self.worked_since_hold = true,
+            Event::Worked => self.handoff_is_current = false,
+            Event::NothingScheduled => self.nothing_scheduled = true,
             Event::Window { tokens } => self.window = Some(*tokens),
             Event::Priced { model, write } => self.priced = Some((model.clone(), *write)),
             Event::Switched { model } => {
-                (self.switched_to, self.window) = (Some(model.clone()), None)
+                (self.switched_to, self.window) = (Some(model.clone()), None);
+                // What was shown was the cost on another model.
+                self.cost_shown = false;
             }
             Event::Blocked => self.blocked = true,
-            Event::Held(hold) => (self.hold, self.worked_since_hold) = (Some(hold.clone()), false),
-            Event::Passed => (self.blocked, self.hold, self.offer) = (true, None, None),
-            Event::Compacted => {
-                (self.blocked, self.hold_released) = (false, false);
-                (self.hold, self.offer) = (None, None);
-                self.notices.retain(|kind, _| !matches!(kind, Notice::Hold | Notice::NoRoom));
-            }
+            Event::Passed => (self.blocked, self.offer) = (true, None),
+            Event::Compacted => (self.blocked, self.offer) = (false, None),
             Event::HandoffSaved { words } => {
                 (self.handoff_words, self.handoff_is_current) = (Some(*words), true);
             }

@@ -17,6 +17,7 @@ pub use planpin_base::private;
 
 pub use index::{Deed, Index, Row};
 pub use journal::{Entry, Fold, Journals};
+pub use plans::SeenPlan;
 
 use crate::session::{Event, Session, SessionId};
 

@@ -1,43 +1,53 @@
-//! What an agent last saw of its plan.
+//! The text of its plan that a session last saw.
+//!
+//! The file holds that version and then the one before, which a call that is handled twice needs
+//! to give the same answer. Each has a line in front with its version and its length in bytes.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
-use jiff::Timestamp;
+use super::{Record, Store, forget, private};
+use crate::session::SessionId;
 
-use super::{Entry, Store, forget, private};
-use crate::files::Stamp;
-
-/// A plan version still in use is written again after this long, so that it does not expire.
-const PLAN_VERSION_REFRESH: std::time::Duration = std::time::Duration::from_secs(12 * 3_600);
+/// One version of a plan, with its secrets redacted.
+pub struct SeenPlan {
+    pub version: u64,
+    pub text: String,
+}
 
 impl Store {
-    /// The line hashes of a plan as an agent once saw it. They hold none of its text.
-    pub fn plan_version(&self, version: u64) -> Option<Vec<u64>> {
-        let bytes = std::fs::read(self.plan_version_path(version)).ok()?;
-        Entry::all(&bytes).next().map(|entry| entry.events)
+    /// None if this version was not stored, or is damaged.
+    pub fn seen_plan(&self, session: &SessionId, version: u64) -> Option<SeenPlan> {
+        self.seen_plans(session).into_iter().find(|seen| seen.version == version)
     }
 
-    /// Appends rather than replaces: this is on a hook's path, and its loss costs only detail.
-    pub fn keep_plan_version(
-        &self,
-        version: u64,
-        lines: impl FnOnce() -> Vec<u64>,
-    ) -> io::Result<()> {
-        let path = self.plan_version_path(version);
-        let is_recent = |stamp: Stamp| {
-            stamp.size > 0 && stamp.modified.elapsed().is_ok_and(|age| age < PLAN_VERSION_REFRESH)
-        };
-        match Stamp::at(&path) {
-            Some(stamp) if is_recent(stamp) => return Ok(()),
-            Some(_) => forget::remove(&path)?,
-            None => {}
-        }
-        let line = Entry::new(Timestamp::now(), "", lines()).line()?;
-        private::open_for_append(&path)?.write_all(&line)
+    /// The file is not flushed: this is on a hook's path, and its loss costs only a diff.
+    pub fn keep_seen_plan(&self, session: &SessionId, seen: &SeenPlan) -> io::Result<()> {
+        let before = self.seen_plans(session).into_iter().find(|it| it.version != seen.version);
+        let content: String = [seen].into_iter().chain(&before).map(SeenPlan::encode).collect();
+        let path = self.path(Record::SeenPlan, session);
+        // Some filesystems flush a file that is truncated or renamed over, but not a new one.
+        forget::remove(&path)?;
+        private::open_for_append(&path)?.write_all(content.as_bytes())
     }
 
-    fn plan_version_path(&self, version: u64) -> PathBuf {
-        self.folder.join(format!("plans/{version:016x}.json"))
+    fn seen_plans(&self, session: &SessionId) -> Vec<SeenPlan> {
+        let content = std::fs::read_to_string(self.path(Record::SeenPlan, session));
+        let mut rest = content.as_deref().unwrap_or_default();
+        std::iter::from_fn(|| SeenPlan::decode(&mut rest)).collect()
+    }
+}
+
+impl SeenPlan {
+    fn encode(&self) -> String {
+        format!("<!-- {} {} -->\n{}\n", self.version, self.text.len(), self.text)
+    }
+
+    /// Takes one version from the start of `rest`.
+    fn decode(rest: &mut &str) -> Option<Self> {
+        let (header, body) = rest.strip_prefix("<!-- ")?.split_once(" -->\n")?;
+        let (version, length) = header.split_once(' ')?;
+        let (text, after) = body.split_at_checked(length.parse().ok()?)?;
+        *rest = after.strip_prefix('\n')?;
+        Some(Self { version: version.parse().ok()?, text: text.to_owned() })
     }
 }

@@ -1,16 +1,9 @@
-//! Compares a plan with an earlier state of itself, with another plan, and with a summary.
+//! Compares a plan with another plan, and with a summary.
 
 use std::collections::{HashMap, HashSet};
 
-use xxhash_rust::xxh3::xxh3_64;
-
 use super::{Decision, Plan, marks, words};
-use planpin_base::text;
 
-/// A changed line is cut no shorter than this before lines are left out.
-const MIN_LINE_UNITS: usize = 120;
-/// Room for the closing lines that count what is not shown and what is gone.
-const COUNTS_UNITS: usize = 90;
 /// Words are compared by this many opening letters, so that inflections match.
 const STEM_LETTERS: usize = 5;
 /// The share of a decision's words, in percent, that a summary must hold to have kept it.
@@ -19,39 +12,6 @@ const KEPT_PERCENT: usize = 60;
 const STRETCH: usize = 3;
 
 impl Plan {
-    /// A hash for each line that is not blank. Stable across runs, and blind to spacing.
-    pub fn line_hashes(&self) -> Vec<u64> {
-        self.hashed_lines().map(|(_, _, hash)| hash).collect()
-    }
-
-    /// The lines that are new or changed since [`Plan::line_hashes`] gave `seen`, with their
-    /// numbers, and a count of those that are gone, within `budget` units.
-    ///
-    /// None if only blank lines or spacing changed. Where lines only moved, those are given.
-    pub fn changes_since(&self, seen: &[u64], budget: usize) -> Option<String> {
-        let mut unmatched: HashMap<u64, usize> = HashMap::new();
-        seen.iter().for_each(|&hash| *unmatched.entry(hash).or_default() += 1);
-        let mut changed = Vec::new();
-        for (number, line, hash) in self.hashed_lines() {
-            match unmatched.get_mut(&hash).filter(|count| **count > 0) {
-                Some(count) => *count -= 1,
-                None => changed.push((number, line)),
-            }
-        }
-        let gone: usize = unmatched.values().sum();
-        if changed.is_empty() && gone == 0 {
-            let moved =
-                self.hashed_lines().zip(seen).filter(|((_, _, hash), before)| hash != *before);
-            changed.extend(moved.map(|((number, line, _), _)| (number, line)));
-            changed.first()?;
-        }
-        let mut report = changed_lines(&changed, budget.saturating_sub(COUNTS_UNITS));
-        if gone > 0 {
-            report.push(format!("({} replaced or removed)", text::count(gone, "earlier line")));
-        }
-        Some(text::shorten(&report.join("\n"), budget).into_owned())
-    }
-
     /// The lines of this plan whose words `other` lacks, whatever their marks, case and spacing.
     pub fn lines_missing_from(&self, other: &Plan) -> Vec<&str> {
         let present: HashSet<String> = other.text().lines().map(wording).collect();
@@ -60,15 +20,6 @@ impl Plan {
             !wording.is_empty() && !present.contains(&wording)
         };
         self.text().lines().filter(is_missing).map(str::trim).collect()
-    }
-
-    fn hashed_lines(&self) -> impl Iterator<Item = (usize, &str, u64)> {
-        let mut packed = String::new();
-        (1..).zip(self.text().lines()).filter_map(move |(number, line)| {
-            packed.clear();
-            packed.extend(line.split_whitespace());
-            (!packed.is_empty()).then(|| (number, line, xxh3_64(packed.as_bytes())))
-        })
     }
 }
 
@@ -86,25 +37,6 @@ impl Decision {
         let clause = stems(clause);
         is_within(&stems(whole), &summary) || clause.len() >= 2 && is_within(&clause, &summary)
     }
-}
-
-fn changed_lines(changed: &[(usize, &str)], mut room: usize) -> Vec<String> {
-    let mut report = Vec::new();
-    for (at, (number, line)) in changed.iter().enumerate() {
-        let left = changed.len() - at;
-        let share = (room / left).max(MIN_LINE_UNITS).min(room.saturating_sub(1));
-        let shown = text::line(&format!("{number}: {line}"), share);
-        if share < MIN_LINE_UNITS / 4 {
-            report.push(format!(
-                "({} not shown, from line {number})",
-                text::count(left, "changed line")
-            ));
-            break;
-        }
-        room -= text::units(&shown) + 1;
-        report.push(shown);
-    }
-    report
 }
 
 /// The letters and digits of a line, after any bullet, number and box, and before any status tag.

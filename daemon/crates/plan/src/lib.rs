@@ -7,6 +7,7 @@
 mod blocks;
 mod compare;
 mod decisions;
+mod diff;
 mod document;
 mod fit;
 mod labels;

@@ -33,6 +33,12 @@ fn codex_gets_only_the_fields_it_knows_within_its_byte_limit() {
         );
         assert_has(&brief, &["the empty year", "disk is read-only", "Branch: main"]);
         assert!(brief.len() <= 10_000);
+        if source == "compact" {
+            let shown = sandbox.json(&["brief", "--session", "a"]);
+            // The plan's age may have moved on by a second.
+            let ageless = |text: &str| text.replace(|it: char| it.is_ascii_digit(), "");
+            assert_eq!(ageless(shown["text"].as_str().unwrap()), ageless(&brief));
+        }
     }
 }
 
@@ -49,15 +55,43 @@ fn a_resumed_codex_session_gets_only_what_has_changed() {
 }
 
 #[test]
-fn gemini_is_briefed_on_resume_and_at_the_first_prompt_after_a_clear() {
+fn gemini_is_briefed_at_the_first_prompt_after_a_start() {
+    let sandbox = planned();
+    for (source, title) in [("startup", "at startup"), ("resume", "on resume"), ("clear", "/clear")]
+    {
+        let gemini = Session { id: source.into(), ..with_args(&sandbox, &["--agent", "gemini"]) };
+        assert_eq!(gemini.start(source), "");
+        assert_has(&before_agent(&gemini), &[title, "Stream the archive"]);
+        assert_eq!(before_agent(&gemini), "");
+        assert_eq!(gemini.start("resume") + &before_agent(&gemini), "");
+    }
+}
+
+#[test]
+fn gemini_is_told_of_a_change_though_it_then_reads_the_plan() {
     let sandbox = planned();
     let gemini = with_args(&sandbox, &["--agent", "gemini"]);
-    assert_has(&gemini.start("resume"), &["Stream the archive"]);
-    assert_eq!(before_agent(&gemini), "");
-    let cleared = Session { id: "b".to_owned(), ..gemini };
-    cleared.start("clear");
-    assert_has(&before_agent(&cleared), &["after /clear", "Stream the archive"]);
-    assert_eq!(before_agent(&cleared), "");
+    gemini.start("startup");
+    before_agent(&gemini);
+    sandbox.write("PLAN.md", PLAN.replace("empty year", "leap year"));
+    let input = json!({ "command": "sed -n 1,3p PLAN.md" });
+    let call = json!({ "tool_name": "run_shell_command", "tool_input": input });
+    assert_has(&context(&gemini.hook("AfterTool", call)), &["leap year"]);
+}
+
+#[test]
+fn geminis_tool_calls_add_nothing_to_the_journal() {
+    let sandbox = planned();
+    let gemini = with_args(&sandbox, &["--agent", "gemini"]);
+    gemini.start("startup");
+    before_agent(&gemini);
+    let journal = || std::fs::read_to_string(sandbox.state().join("sessions/a.jsonl")).unwrap();
+    let before = journal();
+    for _ in 0..3 {
+        gemini.append(&json!({ "type": "gemini", "content": "Reading on." }));
+        gemini.hook("AfterTool", json!({ "tool_name": "read_file" }));
+    }
+    assert_eq!(journal(), before);
 }
 
 #[test]
@@ -79,13 +113,15 @@ fn geminis_own_edits_are_no_news_unless_they_failed() {
     let sandbox = planned();
     let gemini = with_args(&sandbox, &["--agent", "gemini"]);
     gemini.start("startup");
+    before_agent(&gemini);
     let replace = |name, response| {
         sandbox.write("PLAN.md", plan(name));
         let call = json!({ "tool_name": "replace", "tool_input": { "file_path": "PLAN.md" }, "tool_response": response });
         context(&gemini.hook("AfterTool", call))
     };
     assert_eq!(replace("its own", json!({ "llmContent": "Done." })), "");
-    assert_on(&replace("another's", json!({ "error": { "message": "No match." } })), "another's");
+    let notice = replace("another's", json!({ "error": { "message": "No match." } }));
+    assert_has(&notice, &["+ Goal: ship another's."]);
 }
 
 #[test]

@@ -35,6 +35,40 @@ fn someone_elses_change_is_told_once_at_a_prompt_or_a_tool() {
 }
 
 #[test]
+fn a_step_that_is_moved_or_deleted_is_quoted() {
+    let sandbox = planned();
+    let session = started(&sandbox, "a");
+    let step = "- [ ] 3. Add the download button\n";
+    let without = PLAN.replace(step, "").replace("[ ] 2", "[x] 2");
+    sandbox.write("PLAN.md", format!("{without}\n## Out of scope\n{step}"));
+    let moved = format!("+ ## Out of scope\n+ {step}");
+    assert_has(&prompt(&session), &["+ - [x] 2", &format!("\n- {step}"), &moved]);
+    sandbox.write("PLAN.md", without);
+    assert_has(&prompt(&session), &[&format!("\n- {step}")]);
+}
+
+#[test]
+fn with_no_stored_text_the_plan_is_quoted_as_it_is() {
+    let sandbox = planned();
+    sandbox.config("store_words = false");
+    let session = started(&sandbox, "a");
+    add_a_step(&sandbox);
+    assert_has(&prompt(&session), &["It now reads:", "Stream the archive", NEW_STEP]);
+    assert!(!sandbox.state().join("seen").exists());
+}
+
+#[test]
+fn an_own_edit_by_a_command_that_then_fails_is_no_news() {
+    let sandbox = planned();
+    let session = started(&sandbox, "a");
+    add_a_step(&sandbox);
+    let input = json!({ "command": "sed -i 's|a|b|' PLAN.md && cargo test" });
+    let call = json!({ "tool_name": "Bash", "tool_input": input, "duration_ms": 60_000 });
+    assert_eq!(session.hook("PostToolUseFailure", call), Value::Null);
+    assert_eq!(prompt(&session), "");
+}
+
+#[test]
 fn hooks_that_run_at_once_tell_it_once() {
     let sandbox = planned();
     let session = started(&sandbox, "a");

@@ -20,10 +20,47 @@ fn a_compact_is_blocked_once_with_a_short_message() {
         assert_eq!((ran.code, ran.out, ran.err), (2, String::new(), message));
         assert!(world.stores(RULE).contains(&path));
 
-        has(&session.pre_compact("manual").out, &["In the summary"]);
+        assert!(session.hook("PreCompact", json!({"trigger": "manual"})).is_null());
         session.finish_compaction("A summary.");
         assert!(session.is_blocked("manual"), "the next compaction has its own turn");
     });
+}
+
+#[test]
+fn an_automatic_compaction_is_never_blocked_and_leaves_the_turn_for_a_manual_one() {
+    both(|world| {
+        world.config(BLOCK);
+        let session = world.session("s");
+        for tokens in [320_000, 950_000] {
+            assert_eq!(session.turn(RULE, tokens), "");
+            assert!(!session.is_blocked("auto"));
+        }
+        assert!(session.is_blocked("manual"));
+    });
+}
+
+#[test]
+fn work_after_a_precomputed_summary_reaches_the_handoff() {
+    let world = World::new();
+    let session = world.talked("s", RULE);
+    session.pre_compact("auto");
+    session.write_command("make release-notes", None);
+    session.tool();
+    session.finish_compaction("A summary.");
+    assert!(world.stores("make release-notes").contains(&world.state().join("handoffs/s.md")));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_summary_that_is_never_used_costs_no_model_call() {
+    let world = World::new();
+    world.config("[handoff]\nmodel = true\ncommand = 'echo call >> ~/calls; cat'");
+    let session = world.talked("s", RULE);
+    session.pre_compact("auto");
+    world.wait_for_jobs();
+    assert_eq!(world.at_home("calls"), "");
+    session.finish_compaction("A summary.");
+    crate::sandbox::wait_until("the model is called", || world.at_home("calls") == "call\n");
 }
 
 #[test]
@@ -46,7 +83,6 @@ fn only_a_session_known_to_be_attended_is_blocked() {
             let session = world.session(id).with("CLAUDE_CODE_SESSION_ATTENDED", attended);
             session.turn(RULE, 370_000);
             assert!(!session.is_blocked("auto") && !session.is_blocked("manual"), "{id}");
-            assert_eq!(session.turn("Go on.", 950_000), "");
         }
     });
 }

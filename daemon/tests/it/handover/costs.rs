@@ -40,6 +40,7 @@ fn resume(session: &Session, expired: bool, tokens: u64, usd: Option<f64>) -> Va
     session.hook("SessionStart", fields)
 }
 
+/// A switch that the user confirms. Returns what they were told.
 fn switch(session: &Session, to: &str, tokens: u64, usd: Option<f64>) -> String {
     let fields = json!({
         "from_model": MODEL,
@@ -49,7 +50,13 @@ fn switch(session: &Session, to: &str, tokens: u64, usd: Option<f64>) -> String 
         "cache_ttl": "5m",
         "estimated_cache_write_usd": usd,
     });
-    message(&session.hook("PreModelSwitch", fields))
+    let told = message(&session.hook("PreModelSwitch", fields.clone()));
+    assert!(session.hook("PostModelSwitch", fields).is_null());
+    told
+}
+
+fn stop_with_crons(session: &Session, crons: Value) {
+    session.hook("Stop", json!({"session_crons": crons}));
 }
 
 #[test]
@@ -142,6 +149,7 @@ fn a_held_prompt_goes_through_the_second_time() {
     both(|world| {
         world.config(HOLD);
         let session = cold(world);
+        stop_with_crons(&session, json!([]));
         assert!(session.prompt("<task-notification>\nDone.</task-notification>").is_null());
         let held = session.prompt("A prompt that was held.");
         assert_eq!(held["decision"], "block");
@@ -158,10 +166,60 @@ fn no_prompt_is_held_unattended_or_after_a_resume_warning() {
     world.config(HOLD);
     let unattended =
         idle(&world, MODEL, "5m", 180_000, 600).with("CLAUDE_CODE_SESSION_ATTENDED", "0");
+    stop_with_crons(&unattended, json!([]));
     assert!(unattended.prompt("Go on.")["decision"].is_null());
     let session = cold(&world);
+    stop_with_crons(&session, json!([]));
     resume(&session, true, 180_000, Some(0.9));
     assert!(session.prompt("Go on.").is_null());
+}
+
+#[test]
+fn a_prompt_that_may_be_scheduled_is_warned_of_and_not_held() {
+    for crons in [json!([{"id": "a", "prompt": "Check the build."}]), Value::Null] {
+        let world = World::new();
+        world.config(HOLD);
+        let session = cold(&world);
+        stop_with_crons(&session, json!([]));
+        stop_with_crons(&session, crons);
+        let output = session.prompt("Check the build.");
+        assert!(output["decision"].is_null());
+        has(&message(&output), &["this prompt re-sends"]);
+    }
+}
+
+#[test]
+fn a_declined_switch_leaves_no_trace() {
+    let world = World::new();
+    let session = cold(&world);
+    let fields =
+        json!({"from_model": MODEL, "to_model": "claude-fable-5", "context_tokens": 180_000});
+    session.hook("PreModelSwitch", fields);
+    has(&world.out(&["log"]), &["0 notices"]);
+    has(&message(&session.prompt("Go on.")), &["$0.90", "Cheapest"]);
+}
+
+#[test]
+fn a_switch_back_is_not_priced_and_changes_no_advice() {
+    let world = World::new();
+    let session = cold(&world);
+    has(&switch(&session, "claude-fable-5", 180_000, None), &["$2.25"]);
+    let back =
+        json!({"from_model": "claude-fable-5", "to_model": MODEL, "context_tokens": 180_000});
+    for event in ["PreModelSwitch", "PostModelSwitch"] {
+        assert!(session.hook(event, back.clone()).is_null());
+    }
+    has(&message(&session.prompt("Go on.")), &["$0.90", "Cheapest"]);
+}
+
+#[test]
+fn a_cache_read_has_its_models_own_price() {
+    let world = World::new();
+    for (model, read) in [("opus-5-6", "$0.100"), ("sonnet-5-6", "$0.050"), ("mythos-5", "$0.500")]
+    {
+        let session = idle(&world, &format!("claude-{model}"), "5m", 500_000, 90);
+        has(&message(&session.prompt("Go on.")), &["resume", read, "compact"]);
+    }
 }
 
 #[test]
@@ -173,7 +231,7 @@ fn a_costly_model_switch_gets_one_message() {
             &told,
             &["on claude-sonnet-5-5", "300,000 tokens, about $0.75", "at a session boundary"],
         );
-        assert_eq!(switch(&session, "claude-sonnet-5-5", 300_000, Some(0.75)), "");
+        has(&world.out(&["log"]), &["on claude-sonnet-5-5", "1 notice"]);
         assert_eq!(message(&session.prompt("Go on.")), "");
     });
 }

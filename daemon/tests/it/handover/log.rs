@@ -69,6 +69,21 @@ fn a_limit_or_a_bad_time_is_explained() {
 }
 
 #[test]
+fn events_that_are_no_longer_known_cost_their_line_nothing() {
+    let world = World::new();
+    world.session("s").start("startup");
+    let events = serde_json::json!([
+        {"is": "held", "tokens": 370_000, "reply": "m1", "lagging": false},
+        {"is": "noticed", "kind": "no_room", "key": "", "summary": "no room"},
+        {"is": "handoff_saved", "words": 7},
+    ]);
+    let line = serde_json::json!({"v": 1, "at": jiff::Timestamp::now(), "events": events});
+    let journal = world.state().join("sessions/s.jsonl");
+    world.write(&journal, format!("{}{line}\n", std::fs::read_to_string(&journal).unwrap()));
+    has(&world.out(&["log"]), &["no room", "saved, with 7 messages"]);
+}
+
+#[test]
 fn it_outlives_the_transcript() {
     let world = World::new();
     let session = world.talked("s", RULE);

@@ -5,7 +5,6 @@ mod check;
 mod costs;
 mod forget;
 mod handoff;
-mod holds;
 #[cfg(target_os = "linux")]
 mod jobs;
 mod log;

@@ -6,33 +6,42 @@ use planpin::text::units;
 use super::{EXPORT, filler, parse};
 
 fn changes(edited: &str, budget: usize) -> Option<String> {
-    parse(edited).changes_since(&parse(EXPORT).line_hashes(), budget)
+    parse(edited).changes_since(EXPORT, budget)
 }
 
 #[test]
-fn changes_are_the_new_lines_and_a_count_of_the_old() {
-    let edited = EXPORT.replace("[ ] 2", "[x] 2") + "Ask finance.\n";
-    let expected = "6: - [x] 2. Write the `archive` job\n14: Ask finance.\n(1 earlier line replaced or removed)";
-    assert_eq!(changes(&edited, 1_000).unwrap(), expected);
-    let repeated = format!("{EXPORT}Decisions:");
-    assert_eq!(changes(&repeated, 1_000).unwrap(), "14: Decisions:");
+fn a_moved_step_is_quoted_under_both_its_headings() {
+    let before = "# Plan\n## Steps\n- [x] a\n- [ ] b\n- [ ] c\n- [ ] d\n- [ ] e\n\n\
+                  ## Out of scope\n- x\n- y\n";
+    let after = before.replace("- [ ] b\n", "") + "- [ ] b\n";
+    let expected = "\
+@@ line 3, under: ## Steps
+  - [x] a
+- - [ ] b
+  - [ ] c
+@@ line 10, under: ## Out of scope
+  - y
++ - [ ] b";
+    assert_eq!(parse(&after).changes_since(before, 1_000).unwrap(), expected);
+}
+
+#[test]
+fn a_new_heading_is_shown_with_what_it_covers() {
+    let diff = changes(&EXPORT.replace("- [ ] 3", "\nOut of scope:\n- [ ] 3"), 1_000).unwrap();
+    assert!(diff.ends_with("\n+ Out of scope:\n  - [ ] 3. Schedule it"), "{diff}");
 }
 
 #[test]
 fn spacing_is_no_change_but_order_is() {
     assert_eq!(changes(&EXPORT.replace('\n', "  \r\n\r\n").replace("- ", "-   "), 1_000), None);
-    let seen = parse("a\nb\nc").line_hashes();
-    assert_eq!(parse("a\nc\nb").changes_since(&seen, 1_000).unwrap(), "2: c\n3: b");
+    assert!(parse("a\nc\nb").changes_since("a\nb\nc", 1_000).is_some());
+    assert_eq!(parse("").changes_since("a", 1_000).unwrap(), "@@ line 1\n- a");
 }
 
 #[test]
 fn many_changes_are_cut_to_the_budget_and_counted() {
-    let report = changes(&filler(500), 600).unwrap();
-    assert!(
-        units(&report) <= 600 && report.contains("changed lines not shown, from line"),
-        "{report}"
-    );
-    assert!(report.ends_with("(9 earlier lines replaced or removed)"), "{report}");
+    let diff = changes(&filler(500), 600).unwrap();
+    assert!(units(&diff) <= 600 && diff.ends_with("more changed lines not shown)"), "{diff}");
 }
 
 #[test]

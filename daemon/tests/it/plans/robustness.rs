@@ -27,7 +27,10 @@ fn check_limits(plan: &Plan, budget: usize) {
     assert!(units(&fitted.text) <= limit, "{budget}: {:?}", plan.text());
     assert_eq!(block("plan", &fitted.text).matches("</planpin-plan>").count(), 1);
     assert!(units(&plan.for_subagent(budget)) <= budget);
-    assert!(plan.changes_since(&[1], budget).is_some_and(|report| units(&report) <= budget));
+    assert!(
+        plan.changes_since("An earlier text.", budget)
+            .is_some_and(|report| units(&report) <= budget)
+    );
     assert!(plan.progress().is_none_or(|it| it.done <= it.total && it.total > 0));
     assert!(!plan.is_finished() || plan.next().is_none());
     if budget >= 1_000 && !fitted.whole {
@@ -89,7 +92,7 @@ fn no_random_plan_breaks_a_budget_or_closes_its_block() {
         let plan = parse(&text);
         check_limits(&plan, random.usize(..300));
         check_limits(&plan, random.usize(1_000..3_000));
-        assert_eq!(plan.changes_since(&plan.line_hashes(), 100), None);
+        assert_eq!(plan.changes_since(plan.text(), 100), None);
         assert!(plan.lines_missing_from(&plan).is_empty());
     }
 }

@@ -37,7 +37,7 @@ fn files_of_format_1_still_open() {
     assert!(out(&["log"]).contains("docs/export.md"));
     let session = |id| sandbox.session(id).with("PLANPIN_NO_DAEMON", "1");
     let changes = context(&prompt(&session("first"), "Go on."));
-    assert!(changes.contains("Sign it") && !changes.contains("List invoices"), "{changes}");
+    assert!(changes.contains("has changed") && changes.contains("Sign it"), "{changes}");
     // The transcript is gone, so these can come only from the stored ledger.
     let brief = session("first").start("compact");
     assert!(
