@@ -95,10 +95,14 @@ class HeldPrompt(ClaudeCase):
     def test_a_scheduled_prompt_runs(self):
         def schedule(_request):
             due = datetime.now(timezone.utc) + timedelta(seconds=75)
-            cron = {"cron": f"{due.minute} * * * *", "prompt": "Check it.", "recurring": False}
+            minute = (due + offset).minute
+            cron = {"cron": f"{minute} * * * *", "prompt": "Check it.", "recurring": False}
             return Reply(tool="CronCreate", arguments=cron)
 
-        self.lab.env["TZ"] = "UTC"
+        # The client runs a task early if it is due on the hour or the half hour, in local time.
+        is_near = not 5 <= datetime.now(timezone.utc).minute % 30 < 25
+        self.lab.env["TZ"] = "Asia/Kathmandu" if is_near else "UTC"
+        offset = timedelta(minutes=45 if is_near else 0)
         screen = self.idle_session(schedule).wait_for("the cache has expired")
         self.assertNotIn("Send the prompt again", screen)
         wait.until(lambda: len(self.mock.requests()) == 3, lambda: "the prompt never ran")
