@@ -3,7 +3,7 @@
 import re
 import time
 import uuid
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 
 from rig import wait
 from rig.mocks.server import Reply
@@ -94,13 +94,13 @@ class HeldPrompt(ClaudeCase):
 
     def test_a_scheduled_prompt_runs(self):
         def schedule(_request):
-            due = datetime.now(timezone.utc) + timedelta(seconds=75)
+            due = datetime.now(UTC) + timedelta(seconds=75)
             minute = (due + offset).minute
             cron = {"cron": f"{minute} * * * *", "prompt": "Check it.", "recurring": False}
             return Reply(tool="CronCreate", arguments=cron)
 
         # The client runs a task early if it is due on the hour or the half hour, in local time.
-        is_near = not 5 <= datetime.now(timezone.utc).minute % 30 < 25
+        is_near = not 5 <= datetime.now(UTC).minute % 30 < 25
         self.lab.env["TZ"] = "Asia/Kathmandu" if is_near else "UTC"
         offset = timedelta(minutes=45 if is_near else 0)
         screen = self.idle_session(schedule).wait_for("the cache has expired")
