@@ -32,6 +32,11 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     pub fn new(engine: &'a Engine, vars: &'a Vars, place: Place, deadline: Instant) -> Self {
+        engine.follow_place(&place, false, deadline);
+        Self::at(engine, vars, place, deadline)
+    }
+
+    fn at(engine: &'a Engine, vars: &'a Vars, place: Place, deadline: Instant) -> Self {
         let settings = engine.settings();
         let config = place.config(&settings);
         let (now, view) = (Timestamp::now(), OnceCell::new());
@@ -39,7 +44,7 @@ impl<'a> Request<'a> {
     }
 
     pub fn for_hook(engine: &'a Engine, call: &'a Call, place: Place, deadline: Instant) -> Self {
-        Self { call: Some(call), ..Self::new(engine, &call.vars, place, deadline) }
+        Self { call: Some(call), ..Self::at(engine, &call.vars, place, deadline) }
     }
 
     /// Whether the shim has stopped waiting and gone one-shot. Nothing may be written then: it

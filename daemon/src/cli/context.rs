@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::style;
 use crate::client::Client;
+use crate::config::Limit;
 use crate::engine::{Engine, Place};
 use crate::reports::{self, Known, Query, Report};
 use crate::request::Request;
@@ -85,8 +86,15 @@ impl Context {
 
     /// Explains an empty answer, if the config is the cause.
     pub fn why_no_words(&self) -> Option<&'static str> {
-        let is_off = self.request().is_ok_and(|request| !request.config.store_words);
-        is_off.then_some("The config has `store_words = false`.")
+        let request = self.request().ok()?;
+        match request.config.limit() {
+            Limit::None => None,
+            _ if request.settings.problem.is_some() => {
+                Some("The config has a fault, and no words are stored here.")
+            }
+            Limit::NoWords => Some("The config has `store_words = false`."),
+            Limit::Off => Some("The config has `enabled = false`."),
+        }
     }
 
     /// A file that the user named, which must exist.

@@ -46,13 +46,11 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     delete().with_context(|| {
         format!("could not delete from {}", context.engine.dirs.state.display())
     })?;
-    let caveat = match is_running {
-        true => {
-            "\nA session that goes on is read from its transcript again; `store_words = false` in \
-                 the config prevents that."
-        }
-        false => "",
+    let note = if is_running {
+        "\nA session that goes on keeps its briefs, and stores no more words."
+    } else {
+        ""
     };
     let count = text::count(sessions.len(), "session");
-    style::print(&format!("Deleted what was stored for {count}.{caveat}"))
+    style::print(&format!("Deleted what was stored for {count}.{note}"))
 }

@@ -74,6 +74,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 /// Saves the session's ledger and handoff, and offers them to the next session in this worktree.
 pub fn offer(here: &Request, (id, session): &Known) -> Result<PathBuf> {
     let Request { engine, now, place, deadline, .. } = here;
+    at_home(here, session).require_words(id).context("could not save the handoff")?;
     ensure!(
         !engine.with_ledger(Some(id), session, *deadline, Ledger::is_empty),
         "session {} has nothing to hand over; `planpin status` lists the others",
@@ -116,12 +117,18 @@ fn session_of(request: &Request, transcript: &Path, keep: bool) -> Result<Known>
         return Ok((stem, known));
     }
     // Another file of the same name must not take over a stored session.
-    let id = if known.first_at.is_none() { stem } else { transcript.display().to_string().into() };
+    let id = if known.first_at.is_none() {
+        stem.clone()
+    } else {
+        transcript.display().to_string().into()
+    };
     let (root, transcript) = (request.place.root.clone(), Some(transcript.to_owned()));
     let seat = Seat { root, agent: "claude".to_owned(), transcript, ..Seat::default() };
     if !keep {
         return Ok((id, Session::seated(seat).into()));
     }
+    request.require_words(&stem)?;
+    request.engine.follow_place(&request.place, true, request.deadline);
     store.record(&id, request.now, vec![Event::Seated(seat)])?;
     store.add_to_index(request.now, request.place.row(&id, Deed::Ran, None))?;
     let session = store.session(&id);

@@ -88,7 +88,8 @@ fn jobs(id: &SessionId, names: &[&str]) -> Result<()> {
             let (engine, vars, place) = (&engine, &vars, place.clone());
             // A failure is in the job's stored outcome, where `planpin doctor` finds it.
             scope.spawn(move || {
-                Request::new(engine, vars, place, Instant::now() + JOB_SCAN).run_job(job, id)
+                let request = Request::new(engine, vars, place, Instant::now() + JOB_SCAN);
+                request.for_session(id).run_job(job, id)
             });
         }
     });

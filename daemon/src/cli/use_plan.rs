@@ -59,6 +59,7 @@ pub fn choose(
     session: Option<SessionId>,
     saved_from: Option<PathBuf>,
 ) -> Result<()> {
+    request.engine.follow_place(&request.place, true, request.deadline);
     let choice = Choice { plan: plan.to_owned(), at: Timestamp::now(), session, saved_from };
     request
         .engine

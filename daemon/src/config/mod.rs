@@ -19,9 +19,59 @@ pub struct Settings {
     projects: Vec<(PathBuf, Arc<Config>)>,
     /// One message that names the file and the line.
     pub problem: Option<String>,
+    /// The file could not be read or parsed, so nothing is known of any folder.
+    pub is_unreadable: bool,
+    /// planpin is off somewhere because of `problem`, and not by the user's wish.
+    pub is_off_by_fault: bool,
+    /// Each project's path as it was written, and where that led.
+    links: Vec<(PathBuf, PathBuf)>,
+}
+
+/// How much of a session may be stored, from the most to the least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Limit {
+    #[default]
+    None,
+    NoWords,
+    Off,
+}
+
+impl Config {
+    pub fn limit(&self) -> Limit {
+        match (self.enabled, self.store_words) {
+            (false, _) => Limit::Off,
+            (true, false) => Limit::NoWords,
+            (true, true) => Limit::None,
+        }
+    }
+
+    /// This config, made at least as strict as `limit`.
+    pub fn limited(self: &Arc<Self>, limit: Limit) -> Arc<Self> {
+        if limit <= self.limit() {
+            return self.clone();
+        }
+        Arc::new(Self { enabled: limit != Limit::Off, store_words: false, ..Self::clone(self) })
+    }
 }
 
 impl Settings {
+    /// Whether any folder is opted out.
+    pub fn has_limits(&self) -> bool {
+        let mut configs = self.projects.iter().map(|(_, config)| config).chain([&self.base]);
+        configs.any(|config| config.limit() != Limit::None)
+    }
+
+    /// Whether each project's path still leads where it did. Folders and links come and go.
+    pub fn is_current(&self) -> bool {
+        self.links.iter().all(|(written, real)| parse::resolve(written) == *real)
+    }
+
+    /// `keep_days`, or 0 while the file has any fault, since that may be in this very setting.
+    pub fn keep_days(&self) -> u32 {
+        if self.problem.is_some() { 0 } else { self.base.keep_days }
+    }
+
     /// The deepest project that holds `folder`, and its config.
     pub fn project(&self, folder: &Path) -> Option<&(PathBuf, Arc<Config>)> {
         self.projects.iter().rfind(|(path, _)| folder.starts_with(path))
@@ -35,7 +85,7 @@ impl Settings {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct Config {
-    /// The off switch. When false, hooks print and store nothing.
+    /// The off switch. When false, hooks print nothing and store nothing of the session.
     pub enabled: bool,
     /// Warn when an expired cache or a model switch would cost at least this many dollars.
     pub warn_usd: f64,

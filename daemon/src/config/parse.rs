@@ -1,10 +1,11 @@
-//! Reads the config file. A broken one gives the defaults and a message; it never stops a hook.
+//! Reads the config file. A fault costs only its own setting, and never lets more be stored.
 
 use std::collections::BTreeMap;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
@@ -19,10 +20,38 @@ const BUDGETS: std::ops::RangeInclusive<usize> = 1_000..=8_500;
 /// Settings that belong to the one daemon and the one state folder.
 const NOT_PER_PROJECT: [&str; 3] = ["daemon", "http", "keep_days"];
 
-/// What is wrong, and at which byte of the file.
-struct Fault(usize, String);
-/// Faults that cost only their own setting, by their place in the file.
-type Ignored = BTreeMap<usize, String>;
+/// The switches that let words be stored or sent. A bad value turns one off.
+const PRIVACY_SWITCHES: [&str; 5] =
+    ["enabled", "store_words", "summary_in_project", "handoff.model", "ticket.enabled"];
+
+/// The faults that cost only their own setting.
+#[derive(Default)]
+struct Faults {
+    /// What is wrong and what follows from it, by the byte of the file.
+    causes: BTreeMap<usize, String>,
+    turn_off: bool,
+}
+
+impl Faults {
+    fn ignore(&mut self, at: usize, cause: &str) {
+        self.note(at, cause, "it is ignored");
+    }
+
+    fn note(&mut self, at: usize, cause: &str, effect: &str) {
+        self.causes.insert(at, format!("{}, so {effect}", text::line(cause, 200)));
+    }
+
+    /// Notes a setting that cannot be placed. If it turns anything off, it may be a mistyped
+    /// opt-out, and `table` then stores no words.
+    fn unplaced(&mut self, at: usize, cause: &str, value: &DeValue, table: &mut DeTable) {
+        if has_false(value) {
+            self.note(at, cause, "no words are stored, in case it is meant as an opt-out");
+            merge(table, nest("store_words", Spanned::new(at..at, DeValue::Boolean(false))));
+        } else {
+            self.ignore(at, cause);
+        }
+    }
+}
 
 impl Settings {
     pub fn load(file: &Path, home: &Path) -> Self {
@@ -30,154 +59,246 @@ impl Settings {
         let read = files::open_regular(file)
             .and_then(|(opened, _)| opened.take(MAX_BYTES + 1).read_to_end(&mut bytes));
         let cause = match read {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Self::default(),
-            Err(error) => error.to_string(),
-            Ok(length) if length as u64 > MAX_BYTES => "larger than 1 MiB".to_owned(),
+            Err(error) => return Self::without_file(file, &error),
+            Ok(length) if length as u64 > MAX_BYTES => "larger than 1 MiB",
             Ok(_) => return Self::parse(&bytes, file, home),
         };
-        Self::broken(format!("{}: {cause}", file.display()), false)
+        Self::unreadable(&format!("{}: {cause}", file.display()))
+    }
+
+    /// The defaults if there is no config, and planpin off if there is one that cannot be reached.
+    pub fn without_file(file: &Path, error: &io::Error) -> Self {
+        if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+            return Self::unreadable(&format!("{}: {error}", file.display()));
+        }
+        match file.ancestors().find_map(|path| Some((path, path.symlink_metadata().ok()?))) {
+            Some((link, metadata)) if metadata.is_symlink() && !link.exists() => {
+                let (file, link) = (file.display(), link.display());
+                Self::unreadable(&format!("{file}: the link {link} leads nowhere"))
+            }
+            _ => Self::default(),
+        }
     }
 
     fn parse(bytes: &[u8], file: &Path, home: &Path) -> Self {
         let source = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
         let source = as_meant(source);
-        let locate = |Fault(at, cause): Fault| {
+        let locate = |at: usize| {
             let line = source.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
-            format!("{}, line {line}: {}", file.display(), text::line(&cause, 200))
+            format!("{}, line {line}", file.display())
         };
-        let mut ignored = Ignored::new();
-        match interpret(&source, home, &mut ignored) {
-            Ok(settings) => {
-                let more = match ignored.len().saturating_sub(1) {
-                    0 => String::new(),
-                    more => format!(" The file has {} like it.", text::count(more, "more fault")),
-                };
-                let first = ignored.pop_first().map(|(at, cause)| locate(Fault(at, cause)));
-                Self {
-                    problem: first.map(|it| format!("{it}, so it is ignored.{more}")),
-                    ..settings
-                }
+        let table = match DeTable::parse(&source) {
+            Ok(table) => lowercase(table.into_inner()),
+            Err(error) => {
+                let place = locate(error.span().map_or(0, |span| span.start));
+                return Self::unreadable(&format!("{place}: {}", text::line(error.message(), 200)));
             }
-            Err(fault) => Self::broken(locate(fault), forbids_words(&source)),
-        }
+        };
+        let mut faults = Faults::default();
+        let settings = interpret(table, home, &mut faults);
+        let more = match faults.causes.len().saturating_sub(1) {
+            0 => String::new(),
+            more => format!(" The file has {}.", text::count(more, "more fault")),
+        };
+        let first = faults.causes.pop_first();
+        let problem = first.map(|(at, cause)| format!("{}: {cause}.{more}", locate(at)));
+        Self { problem, is_off_by_fault: faults.turn_off, ..settings }
     }
 
-    /// A typo must not start storing the words of someone who turned that off.
-    fn broken(cause: String, forbids_words: bool) -> Self {
-        let but = if forbids_words { ", and no words are stored," } else { "" };
-        let problem = Some(format!("{cause}. The defaults apply{but} until that is fixed."));
-        let base = Config { store_words: !forbids_words, ..Config::default() }.into();
-        Self { base, problem, ..Self::default() }
+    fn unreadable(cause: &str) -> Self {
+        Self {
+            base: Config { enabled: false, store_words: false, ..Config::default() }.into(),
+            problem: Some(format!("{cause}. planpin is off until that is fixed.")),
+            is_unreadable: true,
+            is_off_by_fault: true,
+            ..Self::default()
+        }
     }
 }
 
-/// Whether a file that cannot be parsed turns off the storing of words, or planpin, anywhere.
-fn forbids_words(source: &str) -> bool {
-    let mut table = String::new();
-    source.lines().any(|line| {
-        let line = line.split_whitespace().collect::<String>().to_lowercase();
-        if line.starts_with('[') {
-            table.clone_from(&line);
-        }
-        let is_about_tickets =
-            table.contains("ticket]") || line.contains("ticket.") || line.contains("ticket=");
-        let turns_off =
-            |name: &str| !line.starts_with('#') && line.contains(&format!("{name}=false"));
-        turns_off("store_words") || turns_off("enabled") && !is_about_tickets
-    })
-}
-
-fn interpret(source: &str, home: &Path, ignored: &mut Ignored) -> Result<Settings, Fault> {
-    let mut table = lowercase(DeTable::parse(source)?.into_inner());
+fn interpret(mut table: DeTable, home: &Path, faults: &mut Faults) -> Settings {
     let projects = table.remove("projects");
-    let mut base = config(table.clone(), ignored)?;
-    if !std::mem::take(&mut base.test.command).is_empty() {
+    let mut table = checked(table, faults);
+    if let Some(DeValue::Table(test)) = table.get_mut("test").map(Spanned::get_mut)
+        && let Some(command) = test.remove("command")
+        && command.get_ref().as_str() != Some("")
+    {
         // Run everywhere, a test command would run the code of any repository that is opened.
-        let cause = "a test command belongs in a [projects.\"PATH\".test] table".to_owned();
-        ignored.insert(position(&table, "test.command"), cause);
-        if let Some(DeValue::Table(test)) = table.get_mut("test").map(Spanned::get_mut) {
-            test.remove("command");
-        }
+        let cause = "a test command belongs in a [projects.\"PATH\".test] table";
+        faults.ignore(command.span().start, cause);
     }
-    let mut settings = Settings { base: Arc::new(base), ..Settings::default() };
+    let mut settings = Settings::default();
+    let mut projects = project_tables(projects, home, &mut table, faults);
+    for (folder, _) in &mut projects {
+        let written = std::mem::replace(folder, resolve(folder));
+        settings.links.push((written, folder.clone()));
+    }
+    projects.sort_by(|a, b| a.0.cmp(&b.0));
+    settings.base = config(&table);
     // A project starts from the nearest one around it, so that an off switch there still holds.
     let mut enclosing: Vec<(PathBuf, DeTable)> = Vec::new();
-    for (folder, overrides) in project_tables(projects, home, ignored)? {
+    for (folder, overrides) in projects {
         while enclosing.pop_if(|(outer, _)| !folder.starts_with(outer)).is_some() {}
         let mut merged = enclosing.last().map_or(&table, |(_, outer)| outer).clone();
         merge(&mut merged, overrides);
-        settings.projects.push((folder.clone(), Arc::new(config(merged.clone(), ignored)?)));
+        settings.projects.push((folder.clone(), config(&merged)));
         enclosing.push((folder, merged));
     }
-    Ok(settings)
+    settings
 }
 
-/// Each project's own settings, in the order of their paths.
+/// Each project's path as it is written, and its own settings.
 fn project_tables<'a>(
     projects: Option<Spanned<DeValue<'a>>>,
     home: &Path,
-    ignored: &mut Ignored,
-) -> Result<Vec<(PathBuf, DeTable<'a>)>, Fault> {
+    base: &mut DeTable,
+    faults: &mut Faults,
+) -> Vec<(PathBuf, DeTable<'a>)> {
+    const NO_TABLE: &str = "expected a table such as [projects.\"~/code/app\"]";
     let mut tables = Vec::new();
-    for (path, overrides) in projects.map(into_table).transpose()?.unwrap_or_default() {
-        let mut overrides = lowercase(into_table(overrides)?);
-        for name in NOT_PER_PROJECT {
-            if let Some((key, _)) = overrides.remove_entry(name) {
-                ignored.insert(key.span().start, format!("`{name}` cannot be set for one project"));
+    let Some(projects) = projects else { return tables };
+    let DeValue::Table(by_path) = projects.get_ref() else {
+        faults.unplaced(projects.span().start, NO_TABLE, projects.get_ref(), base);
+        return tables;
+    };
+    for (path, value) in by_path {
+        let (at, value) = (path.span().start, value.get_ref());
+        match (project_folder(path.get_ref(), home), value) {
+            (Some(folder), DeValue::Table(overrides)) => {
+                let mut overrides = lowercase(overrides.clone());
+                for name in NOT_PER_PROJECT {
+                    if let Some((key, _)) = overrides.remove_entry(name) {
+                        let cause = format!("`{name}` cannot be set for one project");
+                        faults.ignore(key.span().start, &cause);
+                    }
+                }
+                tables.push((folder, checked(overrides, faults)));
+            }
+            (Some(_), _) => faults.unplaced(at, NO_TABLE, value, base),
+            (None, _) => {
+                let cause = "a project's path must be absolute or start with ~/";
+                faults.unplaced(at, cause, value, base);
             }
         }
-        match project_folder(path.get_ref(), home) {
-            Some(folder) => tables.push((folder, overrides)),
-            None => {
-                let cause = "a project's path must be absolute or start with ~/".to_owned();
-                ignored.insert(path.span().start, cause);
+    }
+    tables
+}
+
+/// The table's good settings, with the strictest value in place of a bad privacy switch.
+fn checked<'a>(table: DeTable<'a>, faults: &mut Faults) -> DeTable<'a> {
+    let (mut good, mut stricter) = (DeTable::new(), DeTable::new());
+    for setting in each_setting(table) {
+        let Setting { name, at, value, alone } = setting;
+        let mut unknown = Vec::new();
+        let deserializer = Deserializer::from(Spanned::new(0..0, alone.clone()));
+        let read = serde_ignored::deserialize(deserializer, |path| unknown.push(path.to_string()));
+        let switch = PRIVACY_SWITCHES.iter().find(|switch| {
+            name.strip_prefix(**switch).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        });
+        match (read.map_err(|error| in_plain_words(&error)).and_then(in_range), switch) {
+            (Err(cause), Some(switch)) => {
+                faults.note(at, &cause, &format!("`{switch}` counts as false"));
+                faults.turn_off |= *switch == "enabled";
+                merge(&mut stricter, nest(switch, Spanned::new(at..at, DeValue::Boolean(false))));
+            }
+            (Err(cause), None) => faults.ignore(at, &cause),
+            (Ok(config), _) => {
+                for path in unknown {
+                    let cause = format!("`{path}` is not a setting");
+                    faults.unplaced(at, &cause, &value, &mut stricter);
+                }
+                if let Some(name) = config.plan.names.iter().find(|name| leaves_project(name)) {
+                    faults.ignore(at, &format!("`{name}` is not a path inside a project"));
+                }
+                merge(&mut good, alone);
             }
         }
     }
-    tables.sort_by(|a, b| a.0.cmp(&b.0));
-    Ok(tables)
+    merge(&mut good, stricter);
+    good
 }
 
-fn config(table: DeTable, ignored: &mut Ignored) -> Result<Config, Fault> {
-    let deserializer = Deserializer::from(Spanned::new(0..0, table.clone()));
-    let config: Config = serde_ignored::deserialize(deserializer, |path| {
-        let path = path.to_string();
-        ignored.insert(position(&table, &path), format!("`{path}` is not a setting"));
-    })?;
-    if !BUDGETS.contains(&config.plan.budget) {
-        let cause = "`budget` must be from 1000 to 8500".to_owned();
-        return Err(Fault(position(&table, "plan.budget"), cause));
-    }
-    let leaves = |name: &&String| name.trim().starts_with(['/', '~']) || name.contains("../");
-    if let Some(name) = config.plan.names.iter().find(leaves) {
-        ignored.insert(
-            position(&table, "plan.names"),
-            format!("`{name}` is not a path inside a project"),
-        );
-    }
-    Ok(config)
+struct Setting<'a> {
+    /// Dotted, as in `plan.budget`.
+    name: String,
+    at: usize,
+    value: DeValue<'a>,
+    /// A config that holds nothing else.
+    alone: DeTable<'a>,
 }
 
-/// Where the deepest existing part of a dotted key stands.
-fn position(table: &DeTable, dotted: &str) -> usize {
-    let (first, rest) = dotted.split_once('.').unwrap_or((dotted, ""));
-    let Some((key, value)) = table.get_key_value(first) else { return 0 };
-    let inner = value.get_ref().as_table().map_or(0, |inner| position(inner, rest));
-    inner.max(key.span().start)
+fn each_setting(table: DeTable<'_>) -> Vec<Setting<'_>> {
+    let mut settings = Vec::new();
+    for (key, value) in table {
+        let members = value.get_ref().as_table().filter(|members| !members.is_empty());
+        let Some(members) = members else {
+            let (name, at) = (key.get_ref().to_string(), key.span().start);
+            let alone = DeTable::from_iter([(key, value.clone())]);
+            settings.push(Setting { name, at, value: value.into_inner(), alone });
+            continue;
+        };
+        for (inner, member) in members {
+            let section = DeValue::Table(DeTable::from_iter([(inner.clone(), member.clone())]));
+            settings.push(Setting {
+                name: format!("{}.{}", key.get_ref(), inner.get_ref()),
+                at: inner.span().start,
+                value: member.get_ref().clone(),
+                alone: DeTable::from_iter([(key.clone(), Spanned::new(value.span(), section))]),
+            });
+        }
+    }
+    settings
 }
 
-fn into_table(value: Spanned<DeValue<'_>>) -> Result<DeTable<'_>, Fault> {
-    let at = value.span().start;
-    match value.into_inner() {
-        DeValue::Table(table) => Ok(table),
-        _ => Err(Fault(at, "expected a table such as [projects.\"~/code/app\"]".to_owned())),
+/// Every setting of `table` has been read alone, so they can be read together.
+fn config(table: &DeTable) -> Arc<Config> {
+    let read = Config::deserialize(Deserializer::from(Spanned::new(0..0, table.clone())));
+    let mut config = read.unwrap_or_else(|_| Config { enabled: false, ..Config::default() });
+    config.store_words &= config.enabled;
+    config.into()
+}
+
+fn in_range(config: Config) -> Result<Config, String> {
+    if BUDGETS.contains(&config.plan.budget) {
+        Ok(config)
+    } else {
+        Err("`budget` must be from 1000 to 8500".to_owned())
     }
+}
+
+fn leaves_project(name: &str) -> bool {
+    name.trim().starts_with(['/', '~']) || name.contains("../")
+}
+
+fn has_false(value: &DeValue) -> bool {
+    match value {
+        DeValue::Boolean(is_on) => !is_on,
+        DeValue::Table(table) => table.values().any(|inner| has_false(inner.get_ref())),
+        DeValue::Array(items) => items.iter().any(|inner| has_false(inner.get_ref())),
+        _ => false,
+    }
+}
+
+/// A table that holds only `value`, under a dotted name.
+fn nest<'a>(dotted: &'static str, value: Spanned<DeValue<'a>>) -> DeTable<'a> {
+    let span = value.span();
+    let (first, value) = match dotted.split_once('.') {
+        Some((first, rest)) => {
+            (first, Spanned::new(value.span(), DeValue::Table(nest(rest, value))))
+        }
+        None => (dotted, value),
+    };
+    DeTable::from_iter([(Spanned::new(span, first.into()), value)])
 }
 
 fn project_folder(written: &str, home: &Path) -> Option<PathBuf> {
     let written = Path::new(written.trim());
     let folder = written.strip_prefix("~").map_or(written.to_owned(), |rest| home.join(rest));
-    folder.is_absolute().then(|| files::canonical(&folder).unwrap_or(folder))
+    folder.is_absolute().then_some(folder)
+}
+
+pub(super) fn resolve(written: &Path) -> PathBuf {
+    files::canonical(written).unwrap_or_else(|_| written.to_owned())
 }
 
 fn merge<'a>(base: &mut DeTable<'a>, overrides: DeTable<'a>) {
@@ -227,17 +348,14 @@ fn lowercase_booleans(mut source: String) -> String {
     source
 }
 
-impl From<toml::de::Error> for Fault {
-    fn from(error: toml::de::Error) -> Self {
-        let expected = error.message().rsplit_once(", expected ");
-        let cause = match expected {
-            Some((found, "u16" | "u32" | "u64" | "usize")) => {
-                format!("{found}, expected a whole number")
-            }
-            Some((found, "f64")) => format!("{found}, expected a number"),
-            _ => error.message().replace("unknown variant", "unknown value"),
-        };
-        Self(error.span().map_or(0, |span| span.start), cause)
+fn in_plain_words(error: &toml::de::Error) -> String {
+    match error.message().rsplit_once(", expected ") {
+        Some((found, "u16" | "u32" | "u64" | "usize")) => {
+            format!("{found}, expected a whole number")
+        }
+        Some((found, "f64")) => format!("{found}, expected a number"),
+        Some((found, "a boolean")) => format!("{found}, expected true or false"),
+        _ => error.message().replace("unknown variant", "unknown value"),
     }
 }
 
@@ -272,31 +390,44 @@ mod tests {
     }
 
     #[test]
-    fn a_typo_does_not_start_storing_words() {
-        for (source, stores) in [
-            ("Store_Words = False", false),
-            ("[projects.'/a']\nenabled = false", false),
-            ("projects.'/a' = { store_words = false }", false),
-            ("[ticket]\nenabled = false\n[projects.'/tickets']\nenabled = false", false),
-            ("[ticket]\nenabled = false", true),
-            ("ticket.enabled = false", true),
-            ("# store_words = false", true),
+    fn a_mistyped_opt_out_stores_no_words() {
+        for source in [
+            "store_words = 'false'",
+            "store_words = 0",
+            "store_words = no",
+            "[store_words]\nvalue = 1",
+            "store-words = false",
+            "[plan]\nstore_words = false",
+            "enabled = 'no'",
+            "[projects.'/a']\nstore_words = 'off'",
+            "[projects.'/a']\nenable = false",
+            "[project.'/a']\nenabled = false",
+            "[[projects]]\nenabled = false",
+            "[projects.'a']\nenabled = false",
+            "projects.'/a' = false",
         ] {
-            let settings = parse(format!("{source}\nwarn_usd = = 1\n"));
-            assert_eq!(settings.base.store_words, stores, "{source}");
-            assert_eq!(settings.problem.unwrap().contains("no words are stored"), !stores);
+            let settings = parse(source);
+            let config = settings.project(Path::new("/a")).map_or(&settings.base, |it| &it.1);
+            assert!(!config.store_words && settings.problem.is_some(), "{source}");
         }
     }
 
     #[test]
-    fn a_broken_file_gives_the_defaults_and_names_the_line() {
-        for source in
-            ["title = 'branch'\n\nwarn_usd = ", "\n\nwarn_usd = 'a lot'", "\n[plan]\nbudget = 5"]
+    fn a_bad_value_spoils_only_its_key_and_stops_expiry() {
+        for bad in ["warn_usd = 'a lot'", "plan.budget = 5", "plan = 3", "keep_days = -1", "x = 1"]
         {
-            let settings = parse(source);
-            assert_eq!(*settings.base, Config::default());
-            assert!(settings.problem.unwrap().starts_with("config.toml, line 3: "), "{source}");
+            let settings = parse(format!("title = 'branch'\n\n{bad}\n"));
+            assert_eq!(*settings.base, Config { title: Title::Branch, ..Config::default() });
+            assert_eq!(settings.keep_days(), 0);
+            assert!(settings.problem.unwrap().starts_with("config.toml, line 3: "), "{bad}");
         }
+    }
+
+    #[test]
+    fn a_bad_switch_in_a_project_does_not_inherit_a_laxer_value() {
+        let settings = parse("handoff.model = true\n[projects.'/a']\nhandoff.model = 'no'");
+        assert!(settings.base.handoff.model);
+        assert!(!settings.project(Path::new("/a")).unwrap().1.handoff.model);
     }
 
     #[test]

@@ -58,7 +58,7 @@ impl Engine {
                 Err(error) => tracing::warn!("could not store the ledger of session {id}: {error}"),
             }
         }
-        if let Err(error) = self.store.expire(self.settings().base.keep_days) {
+        if let Err(error) = self.store.expire(self.settings().keep_days()) {
             tracing::warn!("could not delete expired records: {error}");
         }
     }

@@ -7,16 +7,22 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::{Engine, Summary};
+use crate::config::Limit;
 use crate::session::{Event, SessionId};
-use crate::store::Record;
+use crate::store::{Mark, Record};
 
 /// Where `summary_in_project` puts a summary, from the worktree's root.
 pub const SUMMARY_IN_PROJECT: &str = ".claude/last-compact-summary.md";
 
 impl Engine {
     pub fn forget(&self, sessions: &HashSet<SessionId>) -> io::Result<()> {
+        // The mark comes first, so that a hook that runs meanwhile stores nothing again. On a full
+        // disk it can be written only once the records are gone.
+        let mark = |id| self.store.mark(id, vec![Mark::Limited { to: Limit::NoWords }]);
+        let unmarked: Vec<_> = sessions.iter().filter(|id| mark(id).is_err()).collect();
         sessions.iter().try_for_each(|id| self.delete_summary_in_project(id))?;
         self.store.forget_sessions(sessions)?;
+        unmarked.into_iter().try_for_each(mark)?;
         self.heirs(sessions).iter().try_for_each(|heir| {
             // The event reaches a daemon that holds the heir's ledger in memory.
             self.store.record(heir, Timestamp::now(), vec![Event::Disinherited])?;
@@ -54,7 +60,7 @@ impl Engine {
     }
 }
 
-fn delete(path: &Path) -> io::Result<()> {
+pub(super) fn delete(path: &Path) -> io::Result<()> {
     std::fs::remove_file(path)
         .or_else(|it| (it.kind() == ErrorKind::NotFound).then_some(()).ok_or(it))
 }

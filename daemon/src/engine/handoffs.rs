@@ -38,9 +38,7 @@ impl Request<'_> {
 
     /// Writes the handoff durably. Returns its path, and the event that records it.
     pub fn save_handoff(&self, id: &SessionId, session: &Session) -> io::Result<(PathBuf, Event)> {
-        if !self.config.store_words {
-            return Err(io::Error::other("`store_words` is off in the config"));
-        }
+        self.require_words(id)?;
         let (document, words) =
             self.engine.with_ledger(Some(id), session, self.deadline, |ledger| {
                 (self.handoff(Some(id), session, ledger, None), ledger.words().count())
@@ -48,6 +46,8 @@ impl Request<'_> {
         if self.is_abandoned() {
             return Err(io::Error::other("the hook has stopped waiting"));
         }
+        // The session may have been forgotten while its transcript was read.
+        self.require_words(id)?;
         let path = self.engine.store.path(Record::Handoff, id);
         private::replace(&path, document.as_bytes())?;
         Ok((path, Event::HandoffSaved { words }))
@@ -78,7 +78,8 @@ impl Request<'_> {
     ) -> Option<Known> {
         let session = self.engine.store.session(id);
         let is_open = wanted(session.open_offer(self.now)?, &session) && Some(id) != taker;
-        (is_open && self.saved_handoff(id).is_some()).then(|| (id.clone(), session))
+        (is_open && self.saved_handoff(id).is_some() && self.engine.may_store_words(id))
+            .then(|| (id.clone(), session))
     }
 }
 

@@ -11,6 +11,8 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::Engine;
+use super::forgetting::delete;
+use crate::config::Limit;
 use crate::files::Stamp;
 use crate::ledger::{Compaction, Ledger};
 use crate::session::{Session, SessionId};
@@ -73,9 +75,11 @@ impl Engine {
     ) -> io::Result<bool> {
         let session = self.store.session(id);
         // No journal means that the session was forgotten since this was asked for.
-        if session.first_at.is_none() {
+        let limit = self.limit_of(id);
+        if session.first_at.is_none() || limit == Limit::Off {
             return Ok(true);
         }
+        let store_words = store_words && limit == Limit::None;
         let transcript = session.seat.transcript.as_deref().and_then(Stamp::at);
         let (read_all, fresh) = self.follow(Some(id), &session, deadline, |followed| {
             let read_all = Instant::now() < deadline;
@@ -98,7 +102,10 @@ impl Engine {
             // Words that were forgotten during the write must not come back through it.
             match self.store.session(id).ledger_since {
                 None => self.store.forget_sessions(&[id.clone()].into())?,
-                since if since != session.ledger_since => self.delete_inherited(id)?,
+                since if since != session.ledger_since => {
+                    delete(&self.store.path(Record::Digest, id))?;
+                    self.delete_inherited(id)?;
+                }
                 Some(_) => {}
             }
         }
@@ -135,6 +142,9 @@ impl Engine {
     ) -> Option<Followed> {
         store::load(&self.store.path(Record::Ledger, id)).or_else(|| {
             let (from, depth) = (session.received.as_ref()?, depth.checked_sub(1)?);
+            if !self.may_store_words(from) {
+                return None;
+            }
             let giver = self.store.session(from);
             let mut earlier = self.stored_ledger(from, &giver, deadline, depth).unwrap_or_default();
             earlier.catch_up(&giver, deadline);

@@ -4,15 +4,19 @@
 
 mod chores;
 mod forgetting;
+mod forks;
 mod handoffs;
 mod ledgers;
 mod outlook;
 mod place;
+mod privacy;
 mod summaries;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use planpin_proto::Dirs;
+use planpin_proto::vars::Vars;
 
 pub use forgetting::SUMMARY_IN_PROJECT;
 pub use ledgers::Digest;
@@ -57,8 +61,31 @@ impl Engine {
     /// The config file as it is now.
     pub fn settings(&self) -> Arc<Settings> {
         let file = self.dirs.config_file();
-        let Some(stamp) = Stamp::at(&file) else { return Arc::default() };
-        self.settings.get(&file, stamp, |_| Settings::load(&file, &self.dirs.home).into())
+        let stamp = match std::fs::metadata(&file) {
+            Ok(metadata) => Stamp::of(&metadata),
+            Err(error) => return Settings::without_file(&file, &error).into(),
+        };
+        let load = |_| Settings::load(&file, &self.dirs.home).into();
+        let settings = self.settings.get(&file, stamp, load);
+        if settings.is_current() && !settings.is_unreadable {
+            return settings;
+        }
+        self.settings.forget(&file);
+        self.settings.get(&file, stamp, load)
+    }
+
+    /// Brings a place's state to it, if the place has been moved or another put at its path.
+    pub fn follow_place(&self, place: &Place, will_store: bool, deadline: Instant) {
+        match self.store.follow_folder(&place.root, place.repo(), will_store, deadline) {
+            Ok(false) => {}
+            Ok(true) => {
+                let main = place.main_checkout().and_then(|it| Place::at(&it, &Vars::default()));
+                if let Some(main) = main {
+                    self.follow_place(&main, false, deadline);
+                }
+            }
+            Err(error) => tracing::warn!("could not note where a worktree is: {error}"),
+        }
     }
 
     /// The config for one place. A linked worktree shares its main checkout's.

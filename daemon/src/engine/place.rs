@@ -59,9 +59,12 @@ impl Place {
             || settings.project(&self.cwd).is_some_and(|(it, _)| it.starts_with(&self.root));
         let has_projects = settings.project_folders().next().is_some();
         let main = (has_projects && !is_named()).then(|| self.main_checkout()).flatten();
-        let project = main.and_then(|main| settings.project(&main));
-        let project = project.or_else(|| settings.project(&self.cwd));
-        project.map_or(&settings.base, |(_, config)| config).clone()
+        let own = settings.project(&self.cwd).map(|(_, config)| config);
+        match main.and_then(|main| settings.project(&main)) {
+            // An opt-out of the folder that the worktree lies in holds too.
+            Some((_, config)) => config.limited(own.map(|own| own.limit()).unwrap_or_default()),
+            None => own.unwrap_or(&settings.base).clone(),
+        }
     }
 
     /// A path as the reader can use it: relative if it is under their folder, else absolute.

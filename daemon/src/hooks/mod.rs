@@ -21,7 +21,7 @@ mod table;
 mod tool;
 mod turn;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use planpin_proto::{Answer, Call, MAX_PAYLOAD, Mode};
@@ -70,15 +70,34 @@ pub fn answer(engine: &Engine, call: &Call, input: &[u8], deadline: Instant) -> 
     let Some(place) = Place::at(&folder(call, &payload), &call.vars) else {
         return refuse("the payload's `cwd` is missing or names no folder");
     };
-    let request = Request::for_hook(engine, call, place, deadline);
-    if !request.config.enabled || (call.mode == Mode::Plugin && settings_answer_too(&request)) {
+    let id = payload.text("session_id").map(|id| SessionId::from(id.into_owned()));
+    let mut request = Request::for_hook(engine, call, place, deadline);
+    if call.mode == Mode::Plugin && settings_answer_too(&request) {
         return Ok(Answer::default());
     }
+    let is_fork = event == "SessionStart" && payload.is("source", "fork");
+    let transcript = payload.text("transcript_path");
+    request.join_session(id.as_ref(), is_fork, transcript.as_deref().map(Path::new));
+    if !request.config.enabled {
+        let is_shown = matches!(&*event, "SessionStart" | "UserPromptSubmit" | "BeforeAgent")
+            && payload.text("agent_id").is_none();
+        let message = is_shown.then(|| why_off(&request, call, id.as_ref())).flatten();
+        let output = Output { messages: Vec::from_iter(message), ..Output::default() };
+        return Ok(output.into_answer(call.mode.agent(), &event));
+    }
+    engine.follow_place(&request.place, id.is_some() && call.mode != Mode::StatusLine, deadline);
     if event == "SessionStart" {
         request.view();
     }
-    let output = settle(&request, call, &payload, handler, event == "SessionStart")?;
+    let output = settle(&request, call, &payload, id, handler, event == "SessionStart")?;
     Ok(output.into_answer(call.mode.agent(), &event))
+}
+
+/// The fault in the config that has turned planpin off, once a session.
+fn why_off(request: &Request, call: &Call, id: Option<&SessionId>) -> Option<String> {
+    let problem = request.settings.problem.as_ref().filter(|_| request.settings.is_off_by_fault)?;
+    let is_news = id.is_none_or(|id| request.engine.store.mark_told(id, &call.id, problem));
+    is_news.then(|| format!("planpin: {problem}"))
 }
 
 /// A payload typed by hand names no folder. It is for the project, or for where it was typed.
@@ -95,11 +114,11 @@ fn settle(
     request: &Request,
     call: &Call,
     payload: &Payload,
+    id: Option<SessionId>,
     handler: Handler,
     is_start: bool,
 ) -> Warm<Output> {
     let store = &request.engine.store;
-    let id = payload.text("session_id").map(|id| SessionId::from(id.into_owned()));
     let path = id.as_ref().map(|id| store.path(Record::Journal, id));
     for attempt in 1.. {
         let reading =
@@ -108,6 +127,13 @@ fn settle(
         handler(&mut hook)?;
         if request.is_abandoned() {
             return Err(NeedsOneShot("the caller has stopped waiting"));
+        }
+        if let Some(id) = id.as_ref().filter(|_| reading.replayed) {
+            // The first handling may have ended before it wrote these, or after.
+            let index = store.index();
+            hook.deeds.retain(|&did| !index.has(id, did, &request.place.root));
+            hook.takes_offer_of
+                .take_if(|giver| store.session(giver).open_offer(request.now).is_none());
         }
         let recorded = match &path {
             Some(path) if !hook.events.is_empty() && !reading.replayed => {

@@ -31,7 +31,7 @@ commands, paths and ids; mistakes and their fixes; next steps. State only what t
 impl Request<'_> {
     /// On any failure the extracted handoff stays as it was.
     pub(super) fn write_model_handoff(&self, id: &SessionId) -> Result<String> {
-        ensure!(self.config.store_words, "`store_words` is off in the config");
+        self.require_words(id)?;
         let session = self.engine.store.session(id);
         let transcript =
             session.seat.transcript.as_ref().context("the session has no transcript")?;
@@ -48,6 +48,7 @@ impl Request<'_> {
         // The session may have gone on, or been forgotten, while the model wrote.
         let session = self.engine.store.session(id);
         ensure!(session.first_at.is_some(), "the session was forgotten meanwhile");
+        self.require_words(id)?;
         let written = Timestamp::now().strftime("%Y-%m-%d %H:%M UTC");
         let account = format!("As of {written}.\n\n{}\n", text::shorten(&account, ACCOUNT_UNITS));
         private::replace(&self.engine.store.path(Record::ModelHandoff, id), account.as_bytes())?;

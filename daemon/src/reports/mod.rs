@@ -87,19 +87,25 @@ impl Request<'_> {
     /// The session that was named or, failing that, the one that is asking about its own project.
     pub fn named_session(&self, query: &Query) -> Result<Option<Known>, Fault> {
         let store = &self.engine.store;
-        let known = |id: SessionId| {
-            Some((id.clone(), store.session(&id))).filter(|it| it.1.first_at.is_some())
-        };
+        let known = |id: SessionId| Some((id.clone(), store.session(&id)));
         let Some(named) = query.session.as_deref().map(str::trim) else {
-            let asker = query.asker.clone().and_then(|id| known(id.into()));
-            return Ok(asker.filter(|(_, session)| session.seat.root == self.place.root));
+            let Some(asker) = query.asker.clone().map(SessionId::from) else { return Ok(None) };
+            let session = store.session(&asker);
+            // One whose records are gone or damaged is still itself, and no other.
+            let is_meant = match session.first_at {
+                Some(_) => session.seat.root == self.place.root,
+                None => store.is_marked(&asker) || store.has_records(&asker),
+            };
+            return Ok(is_meant.then_some((asker, session)));
         };
-        if let Some(found) = known(named.to_owned().into()) {
-            return Ok(Some(found));
+        let exact = SessionId::from(named.to_owned());
+        if store.has_records(&exact) {
+            return Ok(known(exact));
         }
-        let mut matching = store
-            .stored_sessions()
-            .filter(|id| !named.is_empty() && id.as_str().starts_with(named));
+        // The whole id of a session that has no records is not the start of another's.
+        let is_prefix = !named.is_empty() && !store.is_marked(&exact);
+        let mut matching =
+            store.stored_sessions().filter(|id| is_prefix && id.as_str().starts_with(named));
         let named = text::line(named, 100);
         match (matching.next(), matching.next()) {
             (Some(id), None) => Ok(known(id)),
@@ -157,8 +163,11 @@ impl Request<'_> {
         let has_prompts = prompted_at <= Stamp::at(&path).map(|stamp| stamp.modified_at());
         let stored = has_prompts.then(|| store::load::<Digest>(&path)).flatten();
         let stored = stored.filter(|digest| digest.covers(transcript));
-        let digest = |ledger: &_| Digest::of(ledger, self.config.store_words);
-        stored.unwrap_or_else(|| self.engine.with_ledger(Some(id), session, self.deadline, digest))
+        stored.unwrap_or_else(|| {
+            let with_words = self.config.store_words && self.engine.may_store_words(id);
+            let digest = |ledger: &_| Digest::of(ledger, with_words);
+            self.engine.with_ledger(Some(id), session, self.deadline, digest)
+        })
     }
 }
 

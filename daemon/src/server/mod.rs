@@ -23,7 +23,7 @@ use tokio::sync::watch;
 
 use self::claim::Claim;
 pub use self::routes::Health;
-use crate::config::{Config, DaemonConfig};
+use crate::config::{Config, DaemonConfig, Settings};
 use crate::engine::{Engine, Place};
 use crate::files::Stamp;
 use crate::watch::{Limits, Snapshots};
@@ -62,7 +62,7 @@ pub fn serve(dirs: Dirs, rescue: bool) -> Result<()> {
     crate::watch::tune_heap();
     let program = std::env::current_exe().context("could not find this program's file")?;
     let mut claim = Claim::take(&dirs, rescue)?;
-    let config = crate::config::Settings::load(&dirs.config_file(), &dirs.home).base;
+    let config = Settings::load(&dirs.config_file(), &dirs.home).base;
     let (limits, watches) = limits(&config.daemon);
     let snapshots = Snapshots::warm(&claim.cookie_folder(), Some(&dirs.home), limits, watches);
     let socket = claim.listener.take();
@@ -119,9 +119,10 @@ impl Daemon {
         Ok(())
     }
 
-    /// Follows edits to the settings that belong to the daemon as a whole.
-    fn apply_config(self: &Arc<Self>) {
-        let config = self.engine.settings().base.clone();
+    /// Follows edits to the settings that belong to the daemon as a whole, and returns them all.
+    fn apply_config(self: &Arc<Self>) -> Arc<Settings> {
+        let settings = self.engine.settings();
+        let config = &settings.base;
         let mut applied = self.applied.lock();
         let before = applied.replace(config.clone());
         if before.as_ref().is_some_and(|before| before.daemon != config.daemon) {
@@ -131,6 +132,7 @@ impl Daemon {
         if before.is_none_or(|before| before.http != config.http) {
             http::follow(self, config.http.port.or(cfg!(not(unix)).then_some(0)));
         }
+        settings
     }
 
     /// Stops taking connections. The lock is kept, so no other daemon starts before this one ends.

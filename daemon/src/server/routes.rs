@@ -1,6 +1,8 @@
 //! The API, and the checks that decide whether this daemon may answer a caller at all.
 
+use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -149,7 +151,10 @@ impl Daemon {
             if let Err(refusal) = self.admit(call, patience) {
                 return refusal.into_response();
             }
-            self.apply_config();
+            // The config may be out of the daemon's reach alone.
+            if self.apply_config().is_unreadable && !call.version.is_empty() {
+                return Refusal(Fallback::Declined, "the config cannot be read").into_response();
+            }
             match work(Instant::now() + patience) {
                 Ok(response) => response,
                 Err(Fault::OneShot(why)) => Refusal(Fallback::Declined, why.0).into_response(),
@@ -189,9 +194,15 @@ impl Daemon {
             () if Call::sight(&call.folder, &call.vars) != call.sees => {
                 Some("the daemon sees other folders at these paths")
             }
+            () if is_forbidden(&call.folder) => Some("the daemon may not read this folder"),
             () => None,
         }
     }
+}
+
+/// A login agent on macOS may look a folder up, and yet be refused what is in it.
+fn is_forbidden(folder: &Path) -> bool {
+    std::fs::read_dir(folder).is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
 }
 
 fn release(version: &str) -> Vec<u64> {

@@ -1,15 +1,17 @@
 //! Deletes what is stored: on request, and when it has expired.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use super::{Record, Row, Store, journal, key, private};
+use jiff::{SignedDuration, Timestamp};
+
+use super::clock::{Check, DAY};
+use super::{Record, Row, Store, decode, journal, key, private, save};
 use crate::files::Stamp;
 use crate::session::SessionId;
 
-const DAY: Duration = Duration::from_secs(86_400);
 /// The folders whose files belong to no one session, and can be made again.
 const CACHES: [&str; 2] = ["plans", "jobs"];
 
@@ -25,8 +27,13 @@ impl Store {
         journal::retain(&self.index_path(), |row: &Row| !sessions.contains(&row.session))
     }
 
-    /// Deletes a worktree's choice of plan and its jobs' results.
+    /// Deletes a worktree's choice of plan, its jobs' results and the note of where it is.
     pub fn forget_worktree(&self, root: &Path) -> io::Result<()> {
+        self.delete_worktree_files(root)?;
+        self.forget_unused_folders()
+    }
+
+    pub(super) fn delete_worktree_files(&self, root: &Path) -> io::Result<()> {
         let owner = key(root);
         let is_its = |path: &PathBuf| {
             path.file_name()
@@ -36,25 +43,23 @@ impl Store {
         self.choose(root, None)
     }
 
-    /// Deletes everything but what a running daemon needs to be reached.
+    /// Deletes everything but the sessions' marks, and what a running daemon needs to be reached.
     pub fn forget_all(&self) -> io::Result<()> {
         let folders = Record::ALL.map(|record| record.layout().0).into_iter().chain(CACHES);
         let files = folders.chain(["choices"]).flat_map(|folder| self.files_in(folder));
-        let loose = [self.index_path(), self.folder.join(crate::logging::FILE)];
+        let loose =
+            [self.index_path(), self.folders_path(), self.folder.join(crate::logging::FILE)];
         files.chain(loose).try_for_each(|path| remove(&path))
     }
 
     /// Deletes the records of sessions that have been idle for `keep_days`, at most once a day.
     pub fn expire(&self, keep_days: u32) -> io::Result<()> {
-        let is_older = |path: &Path, age: Duration| {
-            Stamp::at(path).is_none_or(|stamp| stamp.modified.elapsed().is_ok_and(|it| it > age))
+        let Some(check) = self.check_clock()?.filter(|_| keep_days > 0) else { return Ok(()) };
+        let is_older = |path: &Path, age: SignedDuration| {
+            Stamp::at(path).is_none_or(|stamp| check.age(stamp.modified_at()) > age)
         };
-        let marker = self.folder.join("expired");
-        if keep_days == 0 || !self.folder.exists() || !is_older(&marker, DAY) {
-            return Ok(());
-        }
-        private::open_for_append(&marker)?.set_modified(SystemTime::now())?;
-        let is_expired = |path: &PathBuf| is_older(path, DAY * keep_days);
+        let kept_for = SignedDuration::from_hours(24 * i64::from(keep_days));
+        let is_expired = |path: &PathBuf| is_older(path, kept_for);
         let is_idle = |session: &SessionId| {
             Record::ALL.iter().all(|&record| is_expired(&self.path(record, session)))
         };
@@ -63,17 +68,51 @@ impl Store {
         let idle: HashSet<_> = listed.chain(self.stored_sessions()).filter(is_idle).collect();
         if !idle.is_empty() {
             self.forget_sessions(&idle)?;
+            self.forget_unused_folders()?;
         }
         let caches = CACHES.iter().flat_map(|folder| self.files_in(folder)).filter(is_expired);
         let leftovers = self.leftovers().filter(|path| is_older(path, DAY));
         caches.chain(leftovers).try_for_each(|path| remove(&path))
     }
 
-    /// Every session that has a journal.
+    /// Notes the time, unless that was done within a day. The first time, nothing can be judged.
+    fn check_clock(&self) -> io::Result<Option<Check>> {
+        let (path, now) = (self.folder.join("expired"), Timestamp::now());
+        let touch = || private::open_for_append(&path)?.set_modified(SystemTime::now());
+        let Some(previous) = Stamp::at(&path).map(|stamp| stamp.modified_at()) else {
+            return if self.folder.exists() { touch().map(|()| None) } else { Ok(None) };
+        };
+        if !Check::is_due(previous, now) {
+            return Ok(None);
+        }
+        let jumps = decode(&std::fs::read(&path)?).unwrap_or_default();
+        let check = Check::new(jumps, previous, now);
+        if check.jumps != jumps {
+            save(&path, &check.jumps)?;
+        }
+        touch()?;
+        Ok(Some(check))
+    }
+
+    /// Every session that has a record of any kind, however damaged.
     pub fn stored_sessions(&self) -> impl Iterator<Item = SessionId> {
-        let (folder, ending) = Record::Journal.layout();
+        let layouts = Record::ALL.into_iter().map(Record::layout);
+        let all = layouts.flat_map(|(folder, ending)| self.sessions_in(folder, ending));
+        all.collect::<BTreeSet<_>>().into_iter()
+    }
+
+    pub fn has_records(&self, session: &SessionId) -> bool {
+        Record::ALL.iter().any(|&record| self.path(record, session).exists())
+    }
+
+    pub(super) fn sessions_in(
+        &self,
+        folder: &str,
+        ending: &'static str,
+    ) -> impl Iterator<Item = SessionId> + use<> {
         self.files_in(folder).filter_map(move |path| {
-            Some(path.file_name()?.to_str()?.strip_suffix(ending)?.to_owned().into())
+            let stem = path.file_name()?.to_str()?.strip_suffix(ending)?;
+            (!stem.contains('.')).then(|| stem.to_owned().into())
         })
     }
 

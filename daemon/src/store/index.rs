@@ -10,7 +10,7 @@ use super::Fold;
 use crate::session::SessionId;
 
 /// One thing that a session did, which other sessions or the commands need to find.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Row {
     pub session: SessionId,
     pub did: Deed,
@@ -53,6 +53,20 @@ impl Index {
     pub fn offers(&self, root: &Path, since: Timestamp) -> impl Iterator<Item = &SessionId> {
         let recent = self.offers.iter().rev().take_while(move |(at, _)| *at >= since);
         recent.filter(move |(_, row)| row.root == root).map(|(_, row)| &row.session)
+    }
+
+    pub fn latest(&self, did: Deed) -> Option<&Row> {
+        self.of_kind(did).next()
+    }
+
+    pub fn has(&self, session: &SessionId, did: Deed, root: &Path) -> bool {
+        self.of_kind(did).any(|row| row.session == *session && row.root == root)
+    }
+
+    /// The latest first.
+    fn of_kind(&self, did: Deed) -> impl Iterator<Item = &Row> {
+        let list = if did == Deed::Offered { &self.offers } else { &self.rows };
+        list.iter().rev().map(|(_, row)| row).filter(move |row| row.did == did)
     }
 
     pub fn latest_first(&self) -> impl Iterator<Item = &(Timestamp, Row)> {

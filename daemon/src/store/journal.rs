@@ -15,6 +15,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{FORMAT, private};
 use crate::files::{self, Stamp};
@@ -51,6 +52,12 @@ pub struct Reading<T> {
     stamp: Option<Stamp>,
     torn: bool,
     last_call: String,
+}
+
+impl<T> Reading<T> {
+    pub fn exists(&self) -> bool {
+        self.stamp.is_some()
+    }
 }
 
 /// Reads and appends to journals of one kind, remembering each until its file changes.
@@ -92,7 +99,10 @@ impl<T: Fold> Journals<T> {
         if let Some(cached) = self.0.lock().get(path).filter(is_current) {
             return cached.clone();
         }
-        let reading = load(path, call).unwrap_or_default();
+        let reading = match load(path, call) {
+            Ok(reading) => reading,
+            Err(_) => return Reading { stamp: Some(stamp), ..Reading::default() },
+        };
         if !reading.replayed {
             self.remember(path, reading.clone());
         }
@@ -166,6 +176,31 @@ where
     let is_kept = |line: &&[u8]| Entry::<E>::all(line).all(|entry| entry.events.iter().any(&keep));
     let kept: Vec<_> = bytes.split_inclusive(|&byte| byte == b'\n').filter(is_kept).collect();
     private::replace(path, &kept.concat())
+}
+
+/// Changes events in place, and keeps the file's time. Lines that cannot be read stay as they are.
+pub fn edit(path: &Path, change: impl Fn(&mut Value)) -> io::Result<()> {
+    if !path.is_file() {
+        return Ok(());
+    }
+    let mut file = open_locked(path)?;
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    file.read_to_end(&mut before)?;
+    for line in before.split_inclusive(|&byte| byte == b'\n') {
+        let Some(mut entry) = Entry::<Value>::all(line).next() else {
+            after.extend(line);
+            continue;
+        };
+        let events = entry.events.clone();
+        entry.events.iter_mut().for_each(&change);
+        after.extend(if entry.events == events { line.to_vec() } else { entry.line()? });
+    }
+    if after == before {
+        return Ok(());
+    }
+    let modified = file.metadata()?.modified()?;
+    private::replace(path, &after)?;
+    File::options().write(true).open(path)?.set_modified(modified)
 }
 
 fn load<T: Fold>(path: &Path, call: &str) -> io::Result<Reading<T>> {

@@ -1,8 +1,11 @@
 //! The state folder: plain, versioned, owner-only files. `docs/storage.md` lists them.
 
+mod clock;
 mod forget;
 mod index;
 mod journal;
+mod marks;
+mod moves;
 mod plans;
 
 use std::io;
@@ -18,7 +21,9 @@ pub use planpin_base::private;
 pub use index::{Deed, Index, Row};
 pub use journal::{Entry, Fold, Journals};
 pub use plans::SeenPlan;
+pub use marks::{Mark, Marks};
 
+use crate::memo::Memo;
 use crate::session::{Event, Session, SessionId};
 
 /// The version of every stored JSON value. A file with a later one is treated as absent.
@@ -28,6 +33,8 @@ pub struct Store {
     folder: PathBuf,
     pub sessions: Journals<Session>,
     indexes: Journals<Index>,
+    marks: Journals<Marks>,
+    folders: Memo<moves::Folders>,
 }
 
 /// The files that are kept for a session.
@@ -91,7 +98,13 @@ impl Store {
         if let Err(error) = private::restrict(&folder) {
             tracing::warn!("the state folder is not private: {error}");
         }
-        Self { folder, sessions: Journals::default(), indexes: Journals::default() }
+        Self {
+            folder,
+            sessions: Journals::default(),
+            indexes: Journals::default(),
+            marks: Journals::default(),
+            folders: Memo::new(1),
+        }
     }
 
     pub fn path(&self, record: Record, session: &SessionId) -> PathBuf {
@@ -119,6 +132,10 @@ impl Store {
     }
 
     pub fn add_to_index(&self, at: Timestamp, row: Row) -> io::Result<()> {
+        // Only the order of summaries is looked up, so a repeat adds nothing.
+        if row.did == Deed::Summarised && self.index().latest(row.did) == Some(&row) {
+            return Ok(());
+        }
         self.indexes.append(&self.index_path(), at, vec![row])
     }
 

@@ -62,12 +62,12 @@ fn the_variable_switches_one_session_off() {
 }
 
 #[test]
-fn a_broken_config_is_told_to_the_user_once_and_the_brief_still_comes() {
+fn a_bad_value_is_told_to_the_user_once_and_the_brief_still_comes() {
     let sandbox = planned();
-    sandbox.config("title = 'branch'\nwarn_usd = lots\n");
+    sandbox.config("title = 'branch'\nwarn_usd = 'lots'\n");
     let session = session(&sandbox, "a");
     let output = start(&session);
-    assert_has(&message(&output), &["config.toml, line 2", "defaults"]);
+    assert_has(&message(&output), &["config.toml, line 2", "ignored"]);
     assert_has(&context(&output), &["Stream the archive"]);
     assert_eq!(session.hook("UserPromptSubmit", json!({ "prompt": "Go on." })), Value::Null);
 }

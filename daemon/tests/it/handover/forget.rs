@@ -3,7 +3,7 @@
 use super::talk::RULE;
 use super::world::{BLOCK, World, both, has, lacks};
 use crate::agent::{Session, context};
-use crate::sandbox::wait_until;
+use crate::sandbox::{PLANPIN, run, wait_until};
 
 #[test]
 fn forgetting_a_session_leaves_the_others() {
@@ -37,7 +37,6 @@ fn a_daemon_does_not_bring_back_words_from_its_memory() {
         world.out(&["forget", "--all"]);
         session.prompt("Tidy the logging.");
         lacks(&session.start("compact"), RULE);
-        world.wait_for_ledger("s", "logging");
         wait_until("no file has the words", || world.stores("billing").is_empty());
     });
 }
@@ -79,10 +78,26 @@ fn forgetting_a_project_takes_its_worktrees_and_spares_other_projects() {
 }
 
 #[test]
-fn the_user_hears_that_a_running_session_will_be_read_again() {
+fn the_user_hears_what_becomes_of_a_running_session() {
     let world = World::new();
     world.talked("s", RULE);
-    has(&world.out(&["forget", "--all"]), &["1 session", "read from its transcript again"]);
+    has(&world.out(&["forget", "--all"]), &["1 session", "stores no more words"]);
+}
+
+#[test]
+fn a_named_session_is_never_taken_for_another() {
+    let world = World::new();
+    world.talked("b", RULE);
+    world.talked("b2", "Tidy the logging.");
+    std::fs::write(world.state().join("sessions/b.jsonl"), "").unwrap();
+    for command in ["handoff", "log", "summary"] {
+        lacks(&world.out(&[command, "--session", "b"]), "logging");
+    }
+    world.out(&["forget", "--session", "b"]);
+    has(&world.refusal(&["forget", "--session", "b"]), &["no session b"]);
+    let mut from_inside = world.command(PLANPIN);
+    lacks(&run(from_inside.env("CLAUDE_CODE_SESSION_ID", "b").arg("handoff"), b"").out, "logging");
+    assert!(world.stores("billing").is_empty() && !world.stores("logging").is_empty());
 }
 
 #[test]

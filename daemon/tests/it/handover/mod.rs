@@ -11,6 +11,7 @@ mod log;
 #[cfg(target_os = "linux")]
 mod model;
 mod offers;
+mod opt_out;
 mod privacy;
 mod recall;
 mod start;

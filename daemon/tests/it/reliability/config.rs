@@ -7,12 +7,12 @@ use super::{assert_brief, daemon, project, prompt, start, wire};
 use crate::agent::{context, message};
 
 #[test]
-fn a_broken_config_gives_the_defaults_and_one_message_until_it_is_mended() {
+fn a_broken_config_turns_planpin_off_with_one_message_until_it_is_mended() {
     let sandbox = project();
     sandbox.config("title = 'branch'\n\nwarn_usd = \n");
     let (pid, session) = (start(&sandbox), sandbox.session("s"));
     let first = session.hook("SessionStart", json!({ "source": "startup" }));
-    assert!(context(&first).contains("the empty year"));
+    assert_eq!(context(&first), "");
     assert!(message(&first).contains("config.toml, line 3"), "{first}");
     assert_eq!(first["hookSpecificOutput"]["sessionTitle"], json!(null));
     assert_eq!(prompt(&session, "Go on."), json!(null));

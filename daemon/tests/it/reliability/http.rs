@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::Write;
-use std::net::{Ipv4Addr, TcpStream};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc::channel;
 
@@ -121,6 +121,29 @@ fn a_listener_that_cannot_prove_itself_is_told_nothing() {
         assert!(request.head.starts_with("GET /v1/proof ") && request.body.is_empty());
         assert!(!request.head.contains(&token) && !request.head.contains("HOME"), "{request:?}");
     }
+}
+
+#[test]
+fn a_command_sends_the_token_only_on_the_connection_that_gave_the_proof() {
+    let (sandbox, token) = (project(), "t".repeat(64));
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+    let port = listener.local_addr().unwrap().port();
+    sandbox.write(sandbox.state().join("token"), &token);
+    sandbox.write(sandbox.state().join("port"), port.to_string());
+    std::thread::scope(|scope| {
+        // The daemon proves itself and leaves, and whoever accepts next has taken its port.
+        scope.spawn(|| {
+            let mut stream = listener.accept().unwrap().0;
+            let nonce = Message::read(&stream).unwrap().call().id;
+            let text = proof::expected(&token, port, &nonce);
+            stream
+                .write_all(Answer { text, ..Answer::default() }.encode(&nonce).as_bytes())
+                .unwrap();
+        });
+        assert!(sandbox.planpin(&["brief"]).out.contains("the empty year"));
+    });
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err(), "a second connection was made");
 }
 
 #[test]

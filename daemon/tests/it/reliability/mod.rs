@@ -14,6 +14,7 @@ mod http;
 mod input;
 #[cfg(target_os = "linux")]
 mod life_cycle;
+mod moved;
 mod mutate;
 mod one_shot;
 mod privacy;

@@ -48,6 +48,38 @@ fn a_caller_that_sees_another_folder_at_the_same_path_is_declined() {
     assert_eq!(reply.header(Answer::FALLBACK), Some("declined"));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_daemon_that_may_not_read_the_project_declines() {
+    use std::os::unix::{fs::PermissionsExt, process::CommandExt};
+    const READ_ANYTHING: [libc::c_ulong; 2] = [1, 2]; // CAP_DAC_OVERRIDE, CAP_DAC_READ_SEARCH
+    let sandbox = project();
+    let mut serve = sandbox.command(crate::sandbox::PLANPIN);
+    // SAFETY: prctl is a bare system call. It fails for a user who has no such rights to lose.
+    unsafe {
+        serve.arg("serve").pre_exec(|| {
+            for capability in READ_ANYTHING {
+                libc::prctl(libc::PR_CAPBSET_DROP, capability);
+            }
+            Ok(())
+        });
+    }
+    let mut serving = serve.spawn().unwrap();
+    daemon(&sandbox);
+    let set_mode = |mode| fs::set_permissions(&sandbox.project, PermissionsExt::from_mode(mode));
+    set_mode(0o100).unwrap();
+    let reply = wire::hook(&sandbox, &wire::call(&sandbox), &startup(&sandbox.session("s")));
+    assert_eq!(reply.unwrap().header(Answer::FALLBACK), Some("declined"));
+    // Only root can run a hook with more rights than the daemon has.
+    if fs::read_dir(&sandbox.project).is_err() {
+        set_mode(0o700).unwrap();
+    }
+    assert_brief(&Spy::new(&sandbox).start(&sandbox.session("s")).0);
+    set_mode(0o700).unwrap();
+    serving.kill().unwrap();
+    serving.wait().unwrap();
+}
+
 #[test]
 fn a_repositorys_filter_and_monitor_never_run_in_the_daemon_and_the_brief_is_right() {
     let sandbox = project();

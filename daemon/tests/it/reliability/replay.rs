@@ -68,6 +68,11 @@ fn every_event_is_recorded_once() {
     let journal = fs::read_to_string(journal(&relay.session("s"))).unwrap();
     let count = |event| journal.matches(&format!(r#""is":"{event}""#)).count();
     assert_eq!(["started", "prompted", "replied", "ended"].map(count), [3, 1, 1, 1]);
+    let index = fs::read_to_string(sandbox.state().join("index.jsonl")).unwrap();
+    assert_eq!(
+        ["ran", "summarised"].map(|did| index.matches(&format!(r#":"{did}""#)).count()),
+        [2, 1]
+    );
 }
 
 #[test]

@@ -65,15 +65,40 @@ fn files_of_a_later_format_or_damaged_count_as_absent() {
     }
 }
 
+/// Dates a file this many days from now.
+fn date(path: &Path, days: i64) {
+    let (now, by) = (SystemTime::now(), Duration::from_secs(days.unsigned_abs() * 86_400));
+    File::open(path).unwrap().set_modified(if days < 0 { now - by } else { now + by }).unwrap();
+}
+
+fn date_all(sandbox: &Sandbox, days: i64) {
+    tree(&sandbox.state()).keys().for_each(|path| date(path, days));
+}
+
+#[test]
+fn a_jump_of_the_clock_deletes_nothing_and_expiry_goes_on() {
+    let sandbox = project();
+    let session = |id| sandbox.session(id).with("PLANPIN_NO_DAEMON", "1");
+    let last_check = sandbox.state().join("expired");
+    every_event(&session("old"), |_| {});
+    // To a clock that is a year ahead, every file is a year old.
+    date_all(&sandbox, -365);
+    prompt(&session("busy"), "Go on.");
+    assert!(journal(&session("old")).exists());
+    // Once the clock is right again, the last check lies in the future.
+    date_all(&sandbox, -31);
+    date(&last_check, 365);
+    prompt(&session("busy"), "Go on.");
+    assert!(!journal(&session("old")).exists());
+}
+
 #[test]
 fn idle_sessions_expire_and_choices_never_do() {
     let sandbox = project();
     let session = |id| sandbox.session(id).with("PLANPIN_NO_DAEMON", "1");
-    let age_all = |days: u64| {
-        let then = SystemTime::now() - Duration::from_secs(days * 86_400);
-        for path in tree(&sandbox.state()).into_keys() {
-            File::open(path).unwrap().set_modified(then).unwrap();
-        }
+    let age_all = |days: i64| {
+        date_all(&sandbox, -days);
+        date(&sandbox.state().join("expired"), -2);
     };
     sandbox.write("other.md", "Goal: the chosen one.\n");
     assert_eq!(sandbox.planpin(&["use", "other.md"]).code, 0);
@@ -86,7 +111,15 @@ fn idle_sessions_expire_and_choices_never_do() {
             .count()
     };
     let all = remains();
-    for (config, days, expected) in [("", 29, all), ("keep_days = 0", 400, all), ("", 31, 0)] {
+    for (config, days, expected) in [
+        ("", 29, all),
+        ("keep_days = 0", 400, all),
+        ("keep_days = 0\nwarn_usd = 'x'", 400, all),
+        ("keep_days = '0'", 400, all),
+        ("keep_day = 0", 400, all),
+        ("keep_days =", 400, all),
+        ("", 33, 0),
+    ] {
         sandbox.config(config);
         age_all(days);
         prompt(&session("busy"), "Go on.");
