@@ -47,10 +47,9 @@ fn a_project_that_is_off_gets_nothing_in_any_of_its_worktrees() {
     assert!(!sandbox.state().join("sessions").exists());
     assert_has(&sandbox.planpin(&["brief"]).out, &["`enabled = false`"]);
     sandbox.write(sandbox.root.join("other/PLAN.md"), plan("other"));
-    assert_on(
-        &in_folder(&session(&sandbox, "b"), sandbox.root.join("other")).start("startup"),
-        "other",
-    );
+    let other = sandbox.root.join("other");
+    let apart = session(&sandbox, "b").with("CLAUDE_PROJECT_DIR", other.to_str().unwrap());
+    assert_on(&in_folder(&apart, other).start("startup"), "other");
 }
 
 #[test]
