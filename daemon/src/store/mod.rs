@@ -20,8 +20,8 @@ pub use planpin_base::private;
 
 pub use index::{Deed, Index, Row};
 pub use journal::{Entry, Fold, Journals};
-pub use plans::SeenPlan;
 pub use marks::{Mark, Marks};
+pub use plans::SeenPlan;
 
 use crate::memo::Memo;
 use crate::session::{Event, Session, SessionId};
