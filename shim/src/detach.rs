@@ -45,22 +45,28 @@ unsafe fn close_inherited() {
 
 #[cfg(windows)]
 pub fn spawn(command: &mut Command) -> io::Result<()> {
-    use std::os::windows::io::{AsRawHandle, RawHandle};
     use std::os::windows::process::CommandExt;
     const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
     const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    keep_streams_from_children();
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW).spawn().map(drop)
+}
+
+/// A child gets every inheritable handle, whatever its standard streams are set to, and passes
+/// them on. The client drops a hook's output if a daemon is left holding the pipe.
+#[cfg(windows)]
+pub(crate) fn keep_streams_from_children() {
+    use std::os::windows::io::{AsRawHandle, RawHandle};
     const HANDLE_FLAG_INHERIT: u32 = 1;
     #[link(name = "kernel32")]
     unsafe extern "system" {
         fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
     }
-    // A child gets every inheritable handle, whatever its standard streams are set to.
     let streams =
         [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()];
     for handle in streams {
         // SAFETY: the call only changes a flag, and fails harmlessly on an invalid handle.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
     }
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW).spawn().map(drop)
 }

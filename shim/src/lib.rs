@@ -23,6 +23,8 @@ Usage: planpin-hook [--agent claude|codex|gemini | --plugin | --status-line]
 
 /// Runs the shim and returns its exit status.
 pub fn run(args: impl Iterator<Item = OsString>) -> i32 {
+    #[cfg(windows)]
+    detach::keep_streams_from_children();
     let args: Vec<_> = args.map(|arg| arg.to_string_lossy().into_owned()).collect();
     let answer = match args.iter().flat_map(|arg| arg.split('=')).collect::<Vec<_>>()[..] {
         ["--version" | "-V"] => plain(format!("planpin-hook {VERSION}\n")),
