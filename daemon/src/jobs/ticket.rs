@@ -19,7 +19,7 @@ pub struct Issue {
     body: Option<String>,
 }
 
-/// A version, a date or another tracker's key is not an issue number.
+/// Only a number that opens a part of the name, or follows a marker, is an issue's.
 pub fn number_in(branch: &str) -> Option<&str> {
     let is_number = |word: &str| {
         (1..=7).contains(&word.len())
@@ -35,9 +35,7 @@ pub fn number_in(branch: &str) -> Option<&str> {
             let before = at.checked_sub(1).map(|before| words[before]);
             let is_marked =
                 before.is_none_or(|word| MARKERS.contains(&word.to_lowercase().as_str()));
-            let is_key = before.is_some_and(|word| word.bytes().all(|b| !b.is_ascii_lowercase()));
-            let is_suffix = at + 1 == words.len() && words[at].len() >= 3 && !is_key;
-            is_number(words[at]) && !is_numeric(at + 1) && (is_marked || is_suffix)
+            is_number(words[at]) && !is_numeric(at + 1) && is_marked
         };
         (0..words.len()).find(is_issue).map(|at| words[at])
     })
@@ -87,14 +85,20 @@ mod tests {
 
     #[test]
     fn only_an_issue_number_is_taken_from_a_branch() {
-        for branch in
-            ["123-export", "feat/123-export", "me/issue-123", "fix/#123", "GH-123", "export-123"]
-        {
+        for branch in ["123-export", "feat/123-export", "me/issue-123", "fix/#123", "GH-123"] {
             assert_eq!(number_in(branch), Some("123"), "{branch}");
         }
-        for branch in
-            ["main", "release/1.2", "v2", "node-20", "PROJ-123", "2026-01-02-notes", "001-spec"]
-        {
+        for branch in [
+            "main",
+            "release/1.2",
+            "v2",
+            "node-20",
+            "PROJ-123",
+            "2026-01-02-notes",
+            "001-spec",
+            "fix/handle-404",
+            "use-sha-256",
+        ] {
             assert_eq!(number_in(branch), None, "{branch}");
         }
     }
