@@ -69,6 +69,14 @@ class Lab(ExitStack):
     def install(self, *arguments: str) -> None:
         self.planpin("install", "--no-service", *arguments)
 
+    def use_claude(self, version: str) -> None:
+        """Makes `claude` one of the older versions in package.json."""
+        package = Path(os.environ["RIG_CLIENTS"], f"node_modules/claude-code-{version}")
+        native = package.glob("node_modules/@anthropic-ai/claude-code-linux-*/claude")
+        program = min(native, key=lambda path: len(str(path)), default=package / "cli.js")
+        (self.bin / "claude").unlink()
+        (self.bin / "claude").symlink_to(program.resolve(strict=True))
+
     def configure(self, toml: str) -> None:
         self.write(Path(self.env["XDG_CONFIG_HOME"], "planpin/config.toml"), toml)
 

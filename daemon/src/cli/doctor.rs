@@ -1,6 +1,8 @@
 //! `planpin doctor`: each part of the setup, and the fix for each problem.
 
-use std::io::Write;
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
@@ -11,16 +13,20 @@ use super::style::{self, BAD, GOOD, WARN};
 use super::{Context, init, install::site};
 use crate::client::Client;
 use crate::files::Stamp;
-use crate::install::{self, Site};
+use crate::install::{self, Agent, Delivery, Site};
 use crate::jobs::Job;
 use crate::request::Request;
 use crate::server::{Health, claim};
-use crate::session::Origin;
-use crate::store::Record;
+use crate::session::{Event, Origin, SessionId};
+use crate::store::{Entry, Record, private};
 use crate::watch::Mode;
 use crate::{logging, text};
 
 const PATIENCE: Duration = Duration::from_secs(2);
+/// More than a filesystem keeps in an inode, so that writing it needs free space.
+const PROBE: [u8; 8192] = [0; 8192];
+/// How many of the worktree's sessions are searched for the last brief.
+const RECENT_SESSIONS: usize = 20;
 
 #[derive(Default)]
 struct Findings {
@@ -29,11 +35,15 @@ struct Findings {
 }
 
 pub fn run(context: &Context) -> Result<ExitCode> {
+    private::survive_size_limit();
     let (request, site, mut findings) = (context.request()?, site(context)?, Findings::default());
     for finding in install::inspect(&site) {
-        match finding.ok {
-            true => findings.ok(&finding.text),
-            false => findings.problem(&finding.text, finding.fix.as_deref().unwrap_or_default()),
+        if !finding.ok {
+            findings.problem(&finding.text, finding.fix.as_deref().unwrap_or_default());
+        } else if finding.is_note {
+            findings.note(&finding.text);
+        } else {
+            findings.ok(&finding.text);
         }
     }
     match shim_runs(&site) {
@@ -44,9 +54,11 @@ pub fn run(context: &Context) -> Result<ExitCode> {
         ),
     }
     let health = daemon(&request, &mut findings);
+    state_folder(&request, &mut findings);
     config(&request, &mut findings);
     plan(&request, &mut findings);
     last_hook(&request, health.as_ref(), &mut findings);
+    last_brief(&request, &mut findings);
     jobs(&request, &mut findings);
     style::print(&findings.text)?;
     Ok(ExitCode::from(u8::from(findings.has_problem)))
@@ -106,6 +118,27 @@ fn daemon(request: &Request, findings: &mut Findings) -> Option<Health> {
     health
 }
 
+fn state_folder(request: &Request, findings: &mut Findings) {
+    let state = &request.engine.dirs.state;
+    let inside = fs::read_dir(state).into_iter().flatten().flatten().map(|entry| entry.path());
+    for folder in std::iter::once(state.clone()).chain(inside.filter(|path| path.is_dir())) {
+        if let Err(error) = try_writing(&folder) {
+            findings.problem(
+                &format!("Nothing can be saved in {}: {error}.", folder.display()),
+                "Free some space there, or make it a folder that you can write to.",
+            );
+            return;
+        }
+    }
+    findings.ok(&format!("The state folder can be written: {}.", state.display()));
+}
+
+fn try_writing(folder: &Path) -> io::Result<()> {
+    let path = folder.join(format!(".doctor-{}", std::process::id()));
+    let written = private::open_for_append(&path)?.write_all(&PROBE);
+    written.and(fs::remove_file(&path))
+}
+
 fn config(request: &Request, findings: &mut Findings) {
     let file = request.engine.dirs.config_file();
     match &request.settings.problem {
@@ -160,6 +193,41 @@ fn last_hook(request: &Request, health: Option<&Health>, findings: &mut Findings
         Some(at) => findings.ok(&format!("A hook last fired {}.", style::ago(at))),
         None => findings.note("No hook has fired yet. Start a session, then run this again."),
     }
+}
+
+/// Only Claude Code's transcript is known to record what a hook added.
+fn last_brief(request: &Request, findings: &mut Findings) {
+    let sessions = request.recent_sessions(RECENT_SESSIONS);
+    let briefed = sessions
+        .iter()
+        .filter(|(_, session)| session.seat.agent == Agent::Claude.name())
+        .filter_map(|(id, session)| Some((briefed_at(request, id)?, &session.seat.transcript)));
+    let Some((at, Some(transcript))) = briefed.max() else { return };
+    let brief = format!("The last brief here, sent {},", style::ago(at));
+    match install::delivery(transcript, at) {
+        Ok(Delivery::Arrived) => findings.ok(&format!("{brief} reached the transcript.")),
+        Ok(Delivery::Lost) => findings.problem(
+            &format!("{brief} did not reach the transcript, {}.", transcript.display()),
+            "Start `claude --debug`, whose log says why a hook's output was dropped.",
+        ),
+        Ok(Delivery::Unknown) => {
+            findings.note(&format!("{brief} is not in the transcript so far."));
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            findings.note(&format!("{brief} cannot be checked: its session has no transcript."));
+        }
+        Err(error) => {
+            findings
+                .note(&format!("{brief} cannot be checked in {}: {error}.", transcript.display()));
+        }
+    }
+}
+
+fn briefed_at(request: &Request, id: &SessionId) -> Option<jiff::Timestamp> {
+    let journal = fs::read(request.engine.store.path(Record::Journal, id)).ok()?;
+    let is_brief = |event: &Event| matches!(event, Event::Briefed { .. });
+    let briefs = Entry::<Event>::all(&journal).filter(|entry| entry.events.iter().any(is_brief));
+    briefs.last().map(|entry| entry.at)
 }
 
 fn jobs(request: &Request, findings: &mut Findings) {

@@ -1,20 +1,22 @@
 //! `planpin init`.
 
-use std::fs::{File, OpenOptions};
-use std::io::{ErrorKind, Write};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::{Context, style, use_plan};
+use super::{Context, install::site, style, use_plan};
+use crate::install::instructions::{self, Target};
 use crate::request::Request;
+use crate::store::private;
 use crate::{binding, files, plan, text};
 
 const HEADING: &str = "Working state";
 
-/// Write a plan template, and add lines to CLAUDE.md that ask the agent to keep it current.
+/// Write a plan template, and ask the agent, in the project's instructions, to keep it current.
 ///
-/// Nothing is overwritten.
+/// The lines go into the AGENTS.md, CLAUDE.md or GEMINI.md that is there. Nothing is overwritten.
 #[derive(clap::Args)]
 pub struct Args {
     /// Where to write the plan (default: PLAN.md at the root, unless there is a plan already).
@@ -22,6 +24,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
+    private::survive_size_limit();
     let request = context.request()?;
     let current = || request.resolve(None, None).binding.map(|binding| binding.path);
     let named = args.file.map(|file| context.cwd.join(file));
@@ -42,9 +45,14 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         use_plan::choose(&request, &path, asker, None)?;
         lines.push("It is now this worktree's plan.".to_owned());
     }
-    lines.push(add_working_state(&request, &path)?);
+    let site = site(context)?;
+    let targets = instructions::targets(&site);
+    for target in &targets {
+        lines.push(add_working_state(&request, target, &path)?);
+    }
+    lines.extend(instructions::unreached(&site, &targets));
     lines.extend(protection(&request, &path).map(str::to_owned));
-    style::print(&lines.join("\n"))
+    style::print(&text::inert(&lines.join("\n")))
 }
 
 /// A warning for a plan that the agent will not be free to keep current.
@@ -57,29 +65,64 @@ pub fn protection(request: &Request, plan: &Path) -> Option<&'static str> {
     )
 }
 
-fn write_template(path: &Path) -> std::io::Result<bool> {
-    path.parent().map(std::fs::create_dir_all).transpose()?;
-    match File::create_new(path) {
+fn write_template(path: &Path) -> io::Result<bool> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    match create(path, plan::TEMPLATE) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
-        created => created?.write_all(plan::TEMPLATE.as_bytes()).map(|()| true),
+        created => created.map(|()| true),
     }
 }
 
-fn add_working_state(request: &Request, plan: &Path) -> Result<String> {
-    let root = &request.place.root;
-    let (path, plan) =
-        (root.join("CLAUDE.md"), plan.strip_prefix(root).unwrap_or(plan).to_string_lossy());
-    let shown = request.place.show(&path);
+/// Writes a new file whole, or leaves none.
+fn create(path: &Path, content: &str) -> io::Result<()> {
+    let written = write_through(&File::create_new(path)?, content);
+    if written.is_err() {
+        let _ = fs::remove_file(path);
+    }
+    written
+}
+
+/// Adds all of `addition` to a file, or none of it.
+fn append(path: &Path, addition: &str) -> io::Result<()> {
+    let file = OpenOptions::new().append(true).open(path)?;
+    let length = file.metadata()?.len();
+    let written = write_through(&file, addition);
+    if written.is_err() {
+        // Windows shortens only a file that is open for writing anywhere.
+        let _ = OpenOptions::new().write(true).open(path).and_then(|file| file.set_len(length));
+    }
+    written
+}
+
+/// Some filesystems report a full disk only when the data is flushed.
+fn write_through(mut file: &File, content: &str) -> io::Result<()> {
+    file.write_all(content.as_bytes())?;
+    file.sync_data()
+}
+
+fn add_working_state(request: &Request, target: &Target, plan: &Path) -> Result<String> {
+    let (root, path) = (&request.place.root, &target.path);
+    let plan = plan.strip_prefix(root).unwrap_or(plan).to_string_lossy();
+    let shown = request.place.show(path);
+    let has_section = |file: &&PathBuf| instructions::read(file).lines().any(is_our_heading);
+    if let Some(holder) = target.loaded.iter().find(has_section) {
+        if holder == path {
+            return Ok(format!("{shown} already has a \"{HEADING}\" section."));
+        }
+        let holder = request.place.show(holder);
+        return Ok(format!("{shown} needs no change: the section in {holder} is loaded with it."));
+    }
     let lines = format!(
         "## {HEADING}\n\n\
-         The plan is `{}`, unless planpin names another. It is handed back to you when the\n\
-         conversation resets, so keep it true: tick each step as you finish it, add every decision and\n\
-         rejected option with its reason under \"Decisions\", and update \"Next\" before you stop.\n",
+         For a task of more than three steps, keep a plan in `{}`, unless planpin names another.\n\
+         It is handed back to you when the conversation resets, so keep it true: tick each step as you\n\
+         finish it, add every decision and rejected option with its reason under \"Decisions\", and\n\
+         update \"Next\" before you stop. A smaller task needs no plan.\n",
         text::line(&plan, usize::MAX)
     );
     let is_ours = path.symlink_metadata().is_err()
-        || files::canonical(&path).is_ok_and(|it| it.starts_with(root) && it.is_file());
-    let existing = match is_ours.then(|| std::fs::read_to_string(&path)) {
+        || files::canonical(path).is_ok_and(|it| it.starts_with(root) && it.is_file());
+    let existing = match is_ours.then(|| fs::read_to_string(path)) {
         Some(Ok(existing)) => existing,
         Some(Err(error)) if error.kind() == ErrorKind::NotFound => String::new(),
         _ => {
@@ -88,9 +131,6 @@ fn add_working_state(request: &Request, plan: &Path) -> Result<String> {
             ));
         }
     };
-    if existing.lines().any(is_our_heading) {
-        return Ok(format!("{shown} already has a \"Working state\" section."));
-    }
     let gap = match existing.chars().last() {
         None => "",
         Some('\n') => "\n",
@@ -98,10 +138,8 @@ fn add_working_state(request: &Request, plan: &Path) -> Result<String> {
     };
     let addition = format!("{gap}{lines}")
         .replace('\n', if existing.contains("\r\n") { "\r\n" } else { "\n" });
-    let appended = OpenOptions::new().append(true).create(true).open(&path);
-    appended
-        .and_then(|mut file| file.write_all(addition.as_bytes()))
-        .with_context(|| format!("could not write {shown}"))?;
+    let written = if path.exists() { append(path, &addition) } else { create(path, &addition) };
+    written.with_context(|| format!("could not write {shown}"))?;
     Ok(format!("Added a \"Working state\" section to {shown}."))
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use planpin_proto::Agent;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +62,11 @@ impl SettingsFile {
         if after == self.before {
             return Ok(false);
         }
+        ensure!(
+            !is_read_only(&self.target),
+            "{} is read-only, so it was left untouched; make it writable and run this again",
+            self.target.display()
+        );
         // The receipt is there for as long as the entries that it describes.
         let needs_receipt = self.settings.has_ours() && self.receipt != Receipt::default();
         if needs_receipt {
@@ -114,6 +119,13 @@ pub fn remove(path: &Path, folders: usize) -> Result<()> {
     fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
     let _ = path.ancestors().skip(1).take(folders).try_for_each(fs::remove_dir);
     Ok(())
+}
+
+/// Replacing or deleting a file needs no right to write it, so the system would not refuse.
+fn is_read_only(path: &Path) -> bool {
+    let Ok(metadata) = fs::metadata(path) else { return false };
+    // The superuser can open any file, whatever its mode.
+    metadata.permissions().readonly() || fs::OpenOptions::new().write(true).open(path).is_err()
 }
 
 /// Where `path` leads, even if the last link dangles, as in a dotfiles checkout without the file.

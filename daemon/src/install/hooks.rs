@@ -6,14 +6,21 @@ use planpin_proto::Agent;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::version::Version;
+
 pub const SHIM_NAME: &str = "planpin-hook";
 
 /// For the events that build a brief or a handoff, which may have to scan a large worktree.
 const RESET_SECONDS: u32 = 10;
-/// For the events that fire during a turn, where the user is waiting.
+/// For the events that fire during a turn, where the user is waiting. It is longer than the
+/// wait for the daemon and a one-shot answer together.
 const TURN_SECONDS: u32 = 5;
-/// Closing the agent waits for this one.
-const EXIT_SECONDS: u32 = 1;
+/// How often the status line is redrawn while nothing happens, so that its countdown runs.
+pub const REFRESH_SECONDS: u32 = 10;
+
+/// The first Claude Code that runs a hook without a shell.
+const CLAUDE_MINIMUM: Version = Version(2, 1, 139);
+const MODEL_SWITCH: Version = Version(2, 1, 251);
 
 const CLAUDE: &[Hook] = &[
     Hook::on("SessionStart", RESET_SECONDS),
@@ -25,9 +32,9 @@ const CLAUDE: &[Hook] = &[
     Hook { matcher: Some("Bash|PowerShell"), ..Hook::on("PostToolUseFailure", TURN_SECONDS) },
     Hook::on("SubagentStart", TURN_SECONDS),
     Hook::on("Stop", TURN_SECONDS),
-    Hook::on("PreModelSwitch", TURN_SECONDS),
-    Hook::on("PostModelSwitch", TURN_SECONDS),
-    Hook::on("SessionEnd", EXIT_SECONDS),
+    Hook { since: MODEL_SWITCH, ..Hook::on("PreModelSwitch", TURN_SECONDS) },
+    Hook { since: MODEL_SWITCH, ..Hook::on("PostModelSwitch", TURN_SECONDS) },
+    Hook { outdated_timeout: Some(1), ..Hook::on("SessionEnd", TURN_SECONDS) },
 ];
 const CODEX: &[Hook] = &[Hook::on("SessionStart", RESET_SECONDS)];
 /// No event follows a compression in Gemini, so the next prompt or tool call brings the brief.
@@ -40,6 +47,10 @@ const GEMINI: &[Hook] = &[
 pub struct Hook {
     pub event: &'static str,
     pub matcher: Option<&'static str>,
+    /// The first version of the agent that knows the event. An earlier one rejects the file.
+    pub since: Version,
+    /// A timeout that an earlier planpin wrote, and so is not the user's own choice.
+    pub outdated_timeout: Option<u64>,
     seconds: u32,
 }
 
@@ -60,7 +71,9 @@ pub struct Handler {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub args: Option<Vec<&'static str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    timeout: Option<u32>,
+    pub timeout: Option<u32>,
+    #[serde(rename = "refreshInterval", skip_serializing_if = "Option::is_none")]
+    refresh_interval: Option<u32>,
 }
 
 pub fn of(agent: Agent) -> &'static [Hook] {
@@ -71,9 +84,18 @@ pub fn of(agent: Agent) -> &'static [Hook] {
     }
 }
 
+pub fn known_to(agent: Agent, version: Version) -> Vec<&'static Hook> {
+    of(agent).iter().filter(|hook| hook.since <= version).collect()
+}
+
+/// The oldest version that is supported, for an agent whose version matters.
+pub fn minimum(agent: Agent) -> Option<Version> {
+    (agent == Agent::Claude).then_some(CLAUDE_MINIMUM)
+}
+
 impl Hook {
     const fn on(event: &'static str, seconds: u32) -> Self {
-        Self { event, matcher: None, seconds }
+        Self { event, matcher: None, since: Version::OLDEST, outdated_timeout: None, seconds }
     }
 
     pub fn handler(&self, agent: Agent, shim: &str) -> Handler {
@@ -82,7 +104,7 @@ impl Hook {
             _ => (format!("{} --agent {}", quote(shim), agent.name()), None),
         };
         let timeout = if agent == Agent::Gemini { self.seconds * 1000 } else { self.seconds };
-        Handler { r#type: "command", command, args, timeout: Some(timeout) }
+        Handler { r#type: "command", command, args, timeout: Some(timeout), refresh_interval: None }
     }
 
     pub fn group(&self, handler: Handler) -> Group {
@@ -92,7 +114,13 @@ impl Hook {
 
 pub fn status_line(shim: &str) -> Handler {
     let command = format!("{} --status-line", quote(shim));
-    Handler { r#type: "command", command, args: None, timeout: None }
+    Handler {
+        r#type: "command",
+        command,
+        args: None,
+        timeout: None,
+        refresh_interval: Some(REFRESH_SECONDS),
+    }
 }
 
 /// The shim that a handler runs, if running a shim is all that it does.
@@ -136,6 +164,7 @@ mod tests {
 
     use super::*;
 
+    /// A client drops a whole file for one unknown event, so later events have their own file.
     #[test]
     fn the_plugin_registers_the_same_hooks_as_install() {
         let as_plugin = |hook: &Hook| {
@@ -143,9 +172,16 @@ mod tests {
             let group = hook.group(Handler { args: Some(vec!["--plugin"]), ..handler });
             (hook.event, json!([group]))
         };
-        let expected = json!({ "hooks": CLAUDE.iter().map(as_plugin).collect::<Value>() });
-        let shipped = include_str!("../../../plugin/hooks/hooks.json");
-        assert_eq!(serde_json::from_str::<Value>(shipped).unwrap(), expected);
+        let files = [
+            (Version::OLDEST, include_str!("../../../plugin/hooks/hooks.json")),
+            (MODEL_SWITCH, include_str!("../../../plugin/hooks/model-switch.json")),
+        ];
+        for (since, shipped) in files {
+            let hooks: Value =
+                CLAUDE.iter().filter(|it| it.since == since).map(as_plugin).collect();
+            assert_eq!(serde_json::from_str::<Value>(shipped).unwrap(), json!({ "hooks": hooks }));
+        }
+        assert!(CLAUDE.iter().all(|hook| files.iter().any(|(since, _)| *since == hook.since)));
     }
 
     #[test]

@@ -6,25 +6,32 @@ use std::path::{Path, PathBuf};
 use planpin_proto::Agent;
 use serde_json::Value;
 
-use super::hooks::{self, SHIM_NAME};
+use super::hooks::{self, Hook, SHIM_NAME};
 use super::settings::{Entry, Settings, StatusLine};
+use super::version::{Client, Version};
 use super::{Site, concerns_us, load, registered, service};
 
 /// One thing that doctor checked.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Finding {
     pub ok: bool,
+    /// Nothing is wrong, but the user should know of it.
+    pub is_note: bool,
     pub text: String,
     pub fix: Option<String>,
 }
 
 impl Finding {
     pub fn ok(text: impl Into<String>) -> Self {
-        Self { ok: true, text: text.into(), fix: None }
+        Self { ok: true, is_note: false, text: text.into(), fix: None }
+    }
+
+    pub fn note(text: impl Into<String>) -> Self {
+        Self { is_note: true, ..Self::ok(text) }
     }
 
     pub fn problem(text: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { ok: false, text: text.into(), fix: Some(fix.into()) }
+        Self { ok: false, is_note: false, text: text.into(), fix: Some(fix.into()) }
     }
 }
 
@@ -72,10 +79,45 @@ pub fn obstacles(path: &Path, settings: &Settings, agent: Agent) -> Vec<Finding>
     switch.into_iter().chain(comments(path, settings, agent)).collect()
 }
 
+/// What in an organisation's policy keeps the agent from running our hooks.
+pub fn policy_obstacle(site: &Site, agent: Agent) -> Option<Finding> {
+    let policy = readable(site.policy_paths(agent), agent);
+    let is_in_policy = runs_ours(&policy);
+    let obstacle = |name: &str| {
+        let mut last_first = policy.iter().rev();
+        let source = last_first.find(|source| source.settings.value()[name].is_boolean())?;
+        let (title, path) = (agent.title(), source.path.display());
+        (source.settings.value()[name] == true).then(|| {
+            Finding::problem(
+                format!("{title}: {path} sets {name} to true, so planpin's hooks do not run"),
+                "ask your administrator to allow them",
+            )
+        })
+    };
+    match obstacle("disableAllHooks") {
+        None if !is_in_policy => obstacle("allowManagedHooksOnly"),
+        found => found,
+    }
+}
+
+/// Whether the agent has our hooks, in its settings or from the plugin.
+pub fn is_set_up(site: &Site, agent: Agent) -> bool {
+    runs_ours(&readable(site.settings_paths(agent), agent))
+}
+
 /// A settings file that could be read.
 struct Source {
     path: PathBuf,
     settings: Settings,
+}
+
+fn readable(paths: Vec<PathBuf>, agent: Agent) -> Vec<Source> {
+    let sources = paths.into_iter();
+    sources.filter_map(|path| Some(Source { settings: load(&path, agent).ok()?, path })).collect()
+}
+
+fn runs_ours(sources: &[Source]) -> bool {
+    sources.iter().any(|source| source.settings.has_ours()) || enables_plugin(sources)
 }
 
 fn of_agent(site: &Site, agent: Agent) -> Vec<Finding> {
@@ -94,7 +136,14 @@ fn of_agent(site: &Site, agent: Agent) -> Vec<Finding> {
     if ours.is_empty() && !has_plugin {
         return findings;
     }
-    findings.extend(ours.iter().map(|source| of_file(site, source, agent, has_plugin)));
+    let Client { version, finding } = Client::ask(site, agent);
+    let is_supported = finding.as_ref().is_none_or(|finding| finding.ok);
+    findings.extend(finding);
+    if !is_supported {
+        return findings;
+    }
+    findings.extend(ours.iter().map(|source| of_file(site, source, agent, version, has_plugin)));
+    findings.extend(policy_obstacle(site, agent));
     findings.extend(ours.iter().filter_map(|s| comments(&s.path, &s.settings, agent)));
     findings.extend(across_files(&ours, agent));
     findings.extend(has_plugin.then(|| of_plugin(site)));
@@ -103,7 +152,13 @@ fn of_agent(site: &Site, agent: Agent) -> Vec<Finding> {
     findings
 }
 
-fn of_file(site: &Site, source: &Source, agent: Agent, has_plugin: bool) -> Finding {
+fn of_file(
+    site: &Site,
+    source: &Source,
+    agent: Agent,
+    version: Version,
+    has_plugin: bool,
+) -> Finding {
     let (title, path, entries) = (agent.title(), source.path.display(), source.settings.entries());
     let mut shims: Vec<_> = entries.iter().map(|entry| entry.shim.clone()).collect();
     if let StatusLine::Ours { shim } = source.settings.status_line() {
@@ -111,15 +166,21 @@ fn of_file(site: &Site, source: &Source, agent: Agent, has_plugin: bool) -> Find
     }
     let events_with = |wrong: fn(usize) -> bool| {
         let count = |hook| entries.iter().filter(|entry| entry.serves(hook)).count();
-        let hooks = hooks::of(agent).iter().filter(|hook| wrong(count(hook)));
+        let hooks = hooks::known_to(agent, version).into_iter().filter(|hook| wrong(count(hook)));
         hooks.map(|hook| hook.event).collect::<Vec<_>>().join(", ")
     };
     let (missing, repeated) = (events_with(|count| count == 0), events_with(|count| count > 1));
+    let is_registered = |hook: &&Hook| entries.iter().any(|entry| entry.event == hook.event);
+    let unknown = hooks::of(agent).iter().filter(is_registered).find(|hook| hook.since > version);
 
     let fault = if let Some(shim) = shims.iter().find(|shim| is_gone(shim)) {
         format!("runs {shim}, which does not exist")
     } else if let Some(shim) = shims.iter().find(|shim| is_another_copy(site, shim)) {
         format!("runs {shim}, which is not the shim beside this program")
+    } else if let Some(hook) = unknown {
+        format!("has a hook for {}, which version {version} rejects", hook.event)
+    } else if source.settings.status_line_stands_still() {
+        "has a status line with no refreshInterval, so its countdown stands still".to_owned()
     } else if entries.is_empty() && has_plugin {
         return Finding::ok(format!("{title}: the status line is set in {path}"));
     } else if !missing.is_empty() {

@@ -87,9 +87,9 @@ impl Document {
         Ok(())
     }
 
-    pub fn set_string(&mut self, place: &[&str], string: &str) -> Result<()> {
+    pub fn set(&mut self, place: &[&str], scalar: &Value) -> Result<()> {
         let range = span(self.find(&self.tree()?.0, place)?.range());
-        self.text.replace_range(range, &serde_json::to_string(string)?);
+        self.text.replace_range(range, &scalar.to_string());
         Ok(())
     }
 

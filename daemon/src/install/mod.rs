@@ -3,24 +3,29 @@
 //! The settings belong to the user. Only our own entries are ever added, changed or removed, and a
 //! file that cannot be understood is never written.
 
+mod delivery;
 mod disk;
 mod hooks;
 mod inspect;
+pub mod instructions;
 mod json;
 mod service;
 mod settings;
 mod site;
+mod version;
 
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 pub use planpin_proto::Agent;
 
+pub use self::delivery::{Delivery, delivery};
 use self::disk::SettingsFile;
 pub use self::inspect::{Finding, inspect, settings_register_shim};
 pub use self::service::Manager;
 use self::settings::{Settings, StatusLine};
 pub use self::site::Site;
+use self::version::Client;
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -88,13 +93,17 @@ pub fn uninstall(site: &Site, agent: Option<Agent>, project: bool) -> Result<Vec
 fn register(site: &Site, options: &Options) -> Result<Vec<String>> {
     let (agent, shim) = (options.agent, site::path_text(&site.shim)?);
     let path = site.settings_path(agent, options.project);
+    let Client { version, finding } = Client::ask(site, agent);
+    if let Some(too_old) = finding.as_ref().filter(|finding| !finding.ok) {
+        bail!("{too_old}. No settings were changed");
+    }
     let mut file = open(site, &path, agent)?;
     let (settings, filled) = (&mut file.settings, &mut file.receipt.filled);
 
     let (before, was_registered) = (settings.text(), !settings.entries().is_empty());
-    settings.register(agent, &shim, filled).with_context(|| cannot_edit(&path))?;
+    settings.register(agent, version, &shim, filled).with_context(|| cannot_edit(&path))?;
     let changed = settings.text() != before;
-    let hooks = format!("{} for {}", text::count(hooks::of(agent).len(), "hook"), agent.title());
+    let hooks = format!("{} for {}", text::count(settings.entries().len(), "hook"), agent.title());
     let mut lines = vec![match (changed, was_registered) {
         (true, false) => format!("Registered {hooks} in {}.", path.display()),
         (true, true) => format!("Updated {hooks} in {}.", path.display()),
@@ -104,7 +113,9 @@ fn register(site: &Site, options: &Options) -> Result<Vec<String>> {
         let said = set_status_line(site, options.project, &mut file, &shim);
         lines.push(said.with_context(|| cannot_edit(&path))?);
     }
-    let obstacles = inspect::obstacles(&path, &file.settings, agent);
+    lines.extend(finding.map(|finding| format!("{finding}.")));
+    let mut obstacles = inspect::obstacles(&path, &file.settings, agent);
+    obstacles.extend(inspect::policy_obstacle(site, agent));
     lines.extend(obstacles.iter().map(|obstacle| format!("Warning: {obstacle}")));
     file.save()?;
 
@@ -136,9 +147,10 @@ fn set_status_line(
             hooks::status_line(shim).command
         ));
     }
+    let before = file.settings.text();
     file.settings.set_status_line(shim, &mut file.receipt.filled)?;
     Ok(String::from(match found {
-        StatusLine::Ours { shim: old } if old == shim => "The status line is already set.",
+        _ if file.settings.text() == before => "The status line is already set.",
         StatusLine::Ours { .. } => "Updated the status line.",
         _ => "Set the status line.",
     }))

@@ -9,10 +9,12 @@ use serde_json::{Value, json};
 
 use super::hooks::{self, Hook};
 use super::json::Document;
+use super::version::Version;
 
 const BOM: &str = "\u{FEFF}";
 const HOOKS: &str = "hooks";
 const STATUS_LINE: &str = "statusLine";
+const REFRESH: &str = "refreshInterval";
 
 /// A settings file's content, known to have the shape that the agent expects around our entries.
 #[derive(Debug)]
@@ -115,14 +117,26 @@ impl Settings {
         }
     }
 
+    /// Whether our status line is drawn only at events, so that its countdown stands still.
+    pub fn status_line_stands_still(&self) -> bool {
+        matches!(self.status_line(), StatusLine::Ours { .. })
+            && self.get(&[STATUS_LINE, REFRESH]).is_none()
+    }
+
     pub fn has_ours(&self) -> bool {
         !self.entries().is_empty() || matches!(self.status_line(), StatusLine::Ours { .. })
     }
 
-    /// Leaves exactly one entry for each of the agent's hooks. One that is already there keeps its
-    /// place and whatever the user tuned in it.
-    pub fn register(&mut self, agent: Agent, shim: &str, filled: &mut Filled) -> Result<()> {
-        let mut missing: Vec<_> = hooks::of(agent).iter().collect();
+    /// Leaves exactly one entry for each hook that `version` knows. One that is already there keeps
+    /// its place and whatever the user tuned in it.
+    pub fn register(
+        &mut self,
+        agent: Agent,
+        version: Version,
+        shim: &str,
+        filled: &mut Filled,
+    ) -> Result<()> {
+        let mut missing = hooks::known_to(agent, version);
         // Going backwards, a removal leaves the indexes of the remaining entries valid.
         for entry in self.entries().iter().rev() {
             let fits = |hook: &&Hook| {
@@ -132,19 +146,28 @@ impl Settings {
                 self.remove_entry(entry, filled)?;
                 continue;
             };
-            let command = missing.remove(index).handler(agent, shim).command;
+            let hook = missing.remove(index);
+            let wanted = hook.handler(agent, shim);
             let [group, handler] = [entry.group, entry.handler].map(|index| index.to_string());
-            self.set_string(&[HOOKS, &entry.event, &group, HOOKS, &handler, "command"], &command)?;
+            let field = |name| [HOOKS, &entry.event, &group, HOOKS, &handler, name];
+            self.set(&field("command"), &json!(wanted.command))?;
+            let timeout = self.get(&field("timeout")).and_then(Value::as_u64);
+            if timeout.is_some() && timeout == hook.outdated_timeout {
+                self.set(&field("timeout"), &json!(wanted.timeout))?;
+            }
         }
         missing.iter().try_for_each(|hook| self.add_hook(hook, agent, shim, filled))
     }
 
-    /// Adds our status line, or points it at `shim`. The user's own stays as it is.
+    /// Adds our status line, or brings it up to date. The user's own stays as it is.
     pub fn set_status_line(&mut self, shim: &str, filled: &mut Filled) -> Result<()> {
         let handler = hooks::status_line(shim);
+        if self.status_line_stands_still() {
+            self.append(&[STATUS_LINE], Some(REFRESH), &hooks::REFRESH_SECONDS, filled)?;
+        }
         match self.status_line() {
             StatusLine::Absent => self.append(&[], Some(STATUS_LINE), &handler, filled),
-            StatusLine::Ours { .. } => self.set_string(&[STATUS_LINE, "command"], &handler.command),
+            StatusLine::Ours { .. } => self.set(&[STATUS_LINE, "command"], &json!(handler.command)),
             StatusLine::Theirs => Ok(()),
         }
     }
@@ -205,11 +228,11 @@ impl Settings {
         self.edit(|document| document.append(place, key, value))
     }
 
-    fn set_string(&mut self, place: &[&str], string: &str) -> Result<()> {
-        if self.get(place) == Some(&json!(string)) {
+    fn set(&mut self, place: &[&str], scalar: &Value) -> Result<()> {
+        if self.get(place) == Some(scalar) {
             return Ok(());
         }
-        self.edit(|document| document.set_string(place, string))
+        self.edit(|document| document.set(place, scalar))
     }
 
     /// Removes the entry's whole group, unless the user has put another handler into it.

@@ -9,11 +9,21 @@ use planpin_proto::{Agent, Dirs, vars};
 use super::hooks::SHIM_NAME;
 use super::service::Manager;
 
+const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
 /// All that install, uninstall and doctor take from the environment. Every path is absolute.
 #[derive(Clone, Debug)]
 pub struct Site {
     pub home: PathBuf,
     pub claude_dir: PathBuf,
+    /// Where an administrator puts Claude Code's policy.
+    pub managed_dir: PathBuf,
     pub codex_dir: PathBuf,
     pub gemini_dir: PathBuf,
     pub config_home: PathBuf,
@@ -45,6 +55,7 @@ impl Site {
         let search_path = env::var_os("PATH").unwrap_or_default();
         Ok(Self {
             claude_dir: given("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")),
+            managed_dir: MANAGED_DIR.into(),
             codex_dir: given("CODEX_HOME").unwrap_or_else(|| home.join(".codex")),
             gemini_dir: given("GEMINI_CLI_HOME").as_ref().unwrap_or(&home).join(".gemini"),
             config_home: parent(config),
@@ -82,6 +93,22 @@ impl Site {
         paths.push(self.settings_path(agent, true));
         // In the home folder, the project's file is the user's.
         paths.dedup();
+        paths
+    }
+
+    /// The files of an organisation's policy for the agent, each overriding those before it.
+    pub(super) fn policy_paths(&self, agent: Agent) -> Vec<PathBuf> {
+        if agent != Agent::Claude {
+            return Vec::new();
+        }
+        let entries = std::fs::read_dir(self.managed_dir.join("managed-settings.d"));
+        let mut paths: Vec<_> =
+            entries.into_iter().flatten().flatten().map(|it| it.path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|ending| ending == "json"));
+        paths.sort();
+        paths.insert(0, self.managed_dir.join("managed-settings.json"));
+        // The client keeps its copy of a policy from the organisation's server here.
+        paths.push(self.claude_dir.join("remote-settings.json"));
         paths
     }
 

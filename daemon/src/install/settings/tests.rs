@@ -8,7 +8,7 @@ const GROUP: &str = r#"{"hooks":[{"type":"command","command":"/opt/bin/planpin-h
 
 fn install(text: &str, agent: Agent, shim: &str, filled: &mut Filled) -> String {
     let mut settings = Settings::parse(text, agent).unwrap();
-    settings.register(agent, shim, filled).unwrap();
+    settings.register(agent, Version::NEWEST, shim, filled).unwrap();
     if agent == Agent::Claude {
         settings.set_status_line(shim, filled).unwrap();
     }

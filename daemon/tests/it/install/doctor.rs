@@ -103,3 +103,70 @@ fn the_plugin_defers_only_to_settings_whose_hooks_will_run() {
         assert!(!defers(), "{useless}");
     }
 }
+
+#[test]
+fn a_policy_that_shuts_out_our_hooks_is_named() {
+    let sandbox = Sandbox::new();
+    succeed(&sandbox, "install");
+    let managed = site(&sandbox).managed_dir;
+    sandbox.write(managed.join("managed-settings.json"), r#"{"allowManagedHooksOnly": true}"#);
+    check(&sandbox, &["managed-settings.json sets allowManagedHooksOnly"]);
+
+    let later = managed.join("managed-settings.d/10-hooks.json");
+    sandbox.write(&later, r#"{"allowManagedHooksOnly": false}"#);
+    check(&sandbox, &[]);
+    sandbox.write(&later, read(&claude_settings(&sandbox)));
+    check(&sandbox, &[]);
+
+    sandbox
+        .write(sandbox.home.join(".claude/remote-settings.json"), r#"{"disableAllHooks": true}"#);
+    check(&sandbox, &["remote-settings.json sets disableAllHooks"]);
+    assert!(succeed(&sandbox, "install").contains("Warning: Claude Code"));
+}
+
+#[test]
+fn a_state_folder_that_takes_no_writes_is_a_problem() {
+    let sandbox = Sandbox::new();
+    succeed(&sandbox, "install");
+    assert!(succeed(&sandbox, "doctor").contains("The state folder can be written"));
+    let full = on_a_full_disk(&sandbox, 0, "doctor");
+    assert!(full.code == 1 && full.out.contains("Nothing can be saved in"), "{full:?}");
+
+    fs::remove_dir_all(sandbox.state()).unwrap();
+    sandbox.write(sandbox.state(), "");
+    let blocked = sandbox.planpin(&["doctor"]);
+    assert!(blocked.code == 1 && blocked.out.contains("Not a directory"), "{blocked:?}");
+}
+
+#[test]
+fn the_last_brief_is_looked_for_in_the_transcript() {
+    let sandbox = Sandbox::with_repo();
+    sandbox.write("PLAN.md", crate::agent::PLAN);
+    succeed(&sandbox, "install");
+    let (transcript, earlier) = (sandbox.home.join("t.jsonl"), "2020-01-01T00:00:00.000Z");
+    let payload = json!({
+        "hook_event_name": "SessionStart", "source": "startup", "session_id": "s",
+        "cwd": sandbox.project, "transcript_path": transcript,
+    });
+    let mut shim = sandbox.command(SHIM);
+    let sent = run(shim.env("PLANPIN_NO_DAEMON", "1"), payload.to_string().as_bytes()).out;
+    let sent: Value = serde_json::from_str(&sent).unwrap();
+    assert!(succeed(&sandbox, "doctor").contains("has no transcript"));
+
+    let now = jiff::Timestamp::now().to_string();
+    let brief = |at: &str| {
+        let content = [&sent["hookSpecificOutput"]["additionalContext"]];
+        let attachment = json!({"type": "hook_additional_context", "content": content});
+        json!({"type": "attachment", "timestamp": at, "attachment": attachment})
+    };
+    let reply = json!({"type": "assistant", "timestamp": now});
+    for (records, code, expected) in [
+        (format!("{}\n", brief(earlier)), 0, "not in the transcript so far"),
+        (format!("{}\n{reply}\n", brief(earlier)), 1, "did not reach the transcript"),
+        (format!("{}\n{reply}\n", brief(&now)), 0, "reached the transcript"),
+    ] {
+        sandbox.write(&transcript, records);
+        let ran = sandbox.planpin(&["doctor"]);
+        assert!(ran.code == code && ran.out.contains(expected), "{ran:?}");
+    }
+}

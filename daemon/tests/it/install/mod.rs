@@ -1,8 +1,10 @@
 //! Install, uninstall and doctor, through the built program in a throwaway home.
 
 mod doctor;
+mod init;
 mod service;
 mod settings;
+mod versions;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -25,6 +27,12 @@ fn succeed_from(sandbox: &Sandbox, planpin: &Path, command: &str) -> String {
     let Ran { code, out, err } = run(sandbox.command(planpin).args(command.split(' ')), b"");
     assert_eq!(code, 0, "planpin {command}: {out}{err}");
     out
+}
+
+/// Runs planpin where no file may grow past `blocks` of 512 bytes, as on a disk that fills up.
+fn on_a_full_disk(sandbox: &Sandbox, blocks: u32, command: &str) -> Ran {
+    let script = format!(r#"ulimit -f {blocks}; exec "$0" {command}"#);
+    run(sandbox.command("sh").args(["-c", &script, PLANPIN]), b"")
 }
 
 fn claude_settings(sandbox: &Sandbox) -> PathBuf {
@@ -54,6 +62,7 @@ fn site(sandbox: &Sandbox) -> planpin::install::Site {
     let home = sandbox.home.clone();
     planpin::install::Site {
         claude_dir: home.join(".claude"),
+        managed_dir: sandbox.root.join("managed"),
         codex_dir: home.join(".codex"),
         gemini_dir: home.join(".gemini"),
         config_home: home.join(".config"),

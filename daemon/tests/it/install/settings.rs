@@ -205,3 +205,23 @@ fn install_warns_when_the_agent_will_not_run_the_hooks() {
     let out = succeed(&sandbox, "install");
     assert!(out.contains("disableAllHooks") && out.contains("one on line 2"), "{out}");
 }
+
+#[test]
+fn a_read_only_file_is_refused_unless_it_needs_no_change() {
+    for (agent, file, _) in AGENTS {
+        let sandbox = Sandbox::new();
+        let path = sandbox.write(sandbox.home.join(file), "{}");
+        let set_mode = |mode| fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+        for command in ["install", "uninstall"] {
+            let before = read(&path);
+            set_mode(0o444);
+            let ran = sandbox.planpin(&[command, "--agent", agent]);
+            assert!(ran.code == 1 && ran.err.contains("is read-only"), "{ran:?}");
+            assert_eq!(read(&path), before);
+            set_mode(0o644);
+            succeed(&sandbox, &format!("{command} --agent {agent}"));
+            set_mode(0o444);
+            succeed(&sandbox, &format!("{command} --agent {agent}"));
+        }
+    }
+}
