@@ -18,8 +18,9 @@ const TURN_SECONDS: u32 = 5;
 /// How often the status line is redrawn while nothing happens, so that its countdown runs.
 pub const REFRESH_SECONDS: u32 = 10;
 
-/// The first Claude Code that runs a hook without a shell.
-const CLAUDE_MINIMUM: Version = Version(2, 1, 139);
+/// The oldest Claude Code that is tested. Version 2.1.197 gives hooks no `CLAUDE_PID`, so a handoff
+/// does not cross a /clear there.
+const CLAUDE_MINIMUM: Version = Version(2, 1, 248);
 const MODEL_SWITCH: Version = Version(2, 1, 251);
 
 const CLAUDE: &[Hook] = &[

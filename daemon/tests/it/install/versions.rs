@@ -36,14 +36,14 @@ fn a_client_below_the_minimum_is_refused_and_can_still_be_left() {
     let sandbox = Sandbox::new();
     set_version(&sandbox, "2.1.99");
     let ran = sandbox.planpin(&["install"]);
-    assert!(ran.code == 1 && ran.err.contains("needs 2.1.139 or later"), "{ran:?}");
+    assert!(ran.code == 1 && ran.err.contains("needs 2.1.248 or later"), "{ran:?}");
     assert!(!claude_settings(&sandbox).exists());
 
-    set_version(&sandbox, "2.1.139");
+    set_version(&sandbox, "2.1.248");
     succeed(&sandbox, "install");
-    set_version(&sandbox, "2.1.138");
+    set_version(&sandbox, "2.1.247");
     let ran = sandbox.planpin(&["doctor"]);
-    assert!(ran.code == 1 && ran.out.contains("2.1.138 is too old"), "{ran:?}");
+    assert!(ran.code == 1 && ran.out.contains("2.1.247 is too old"), "{ran:?}");
     succeed(&sandbox, "uninstall");
     assert!(!claude_settings(&sandbox).exists());
 }
