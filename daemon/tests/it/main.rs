@@ -12,3 +12,4 @@ mod ledger;
 mod manual;
 mod plans;
 mod reliability;
+mod snapshots;
