@@ -7,12 +7,11 @@ const SIGNS: &[&str] = &["===", "==", "=>", ":=", "?=", "=", ":", "："];
 /// Words that a sentence puts between a name and its value.
 #[rustfmt::skip]
 const JOINING_WORDS: &[&str] = &[
-    "is", "was", "to", "be", "as", "now", "still", "set", "has", "been", "changed", "should",
+    "is", "s", "was", "to", "be", "as", "now", "still", "set", "has", "been", "changed", "should",
     "will", "here", "value", "-", "ist", "lautet", "es", "est",
 ];
 /// The same, where no ASCII word marks their end.
-const JOINING_SIGNS: &[&str] =
-    &["->", "→", "—", "–", "'s ", "(", "é ", "是", "为", "は", "는", ":", "："];
+const JOINING_SIGNS: &[&str] = &["->", "→", "—", "–", "(", "é ", "是", "为", "は", "는", ":", "："];
 const MOST_JOINS: usize = 4;
 /// How far a sentence may run between "password for" and "is".
 const CLAUSE_REACH: usize = 48;
@@ -25,6 +24,8 @@ pub(super) enum Link {
     Sign,
     /// `"name", "value"` or `| name | value |`, which may also be two items of a list.
     Pair,
+    /// `name("value")`, which may also look a secret up.
+    Call,
     /// `name is value`, or `name value`.
     Sentence,
 }
@@ -37,6 +38,12 @@ pub(super) fn read(text: &str, end: usize) -> (Link, usize) {
     if let Some(start) = value_field(text, at) {
         return (Link::Sign, start);
     }
+    if closed == end && (rest.starts_with("(\"") || rest.starts_with("('")) {
+        return (Link::Call, at + 1);
+    }
+    if rest.starts_with("||") || rest.starts_with("??") {
+        return (Link::Pair, skip_spaces(text, at + 2));
+    }
     if rest.starts_with('|') || (rest.starts_with(',') && closed > end) {
         return (Link::Pair, skip_spaces(text, at + 1));
     }
@@ -44,7 +51,7 @@ pub(super) fn read(text: &str, end: usize) -> (Link, usize) {
         return (Link::Tight, at + 1);
     }
     let Some(sign) = SIGNS.iter().find(|sign| rest.starts_with(**sign)) else {
-        return (Link::Sentence, after_joins(text, after_clause(text, at)));
+        return (Link::Sentence, after_joins(text, after_clause(text, after_type(text, at))));
     };
     let after = at + sign.len();
     let start = skip_spaces(text, after + if text[after..].starts_with("** ") { 2 } else { 0 });
@@ -86,7 +93,9 @@ fn after_type(text: &str, from: usize) -> usize {
 
 /// Skips the clause in "the password for the staging server is …".
 fn after_clause(text: &str, from: usize) -> usize {
-    if !is_among(peek(text, from, is_word), &["for", "of", "on"]) {
+    let opens = is_among(peek(text, from, is_word), &["for", "of", "on", "I", "you", "we"]);
+    let is_aside = text[..from].ends_with(' ') && text[from..].starts_with('(');
+    if !opens && !is_aside {
         return from;
     }
     let line = peek(text, from, |byte| byte != b'\n');

@@ -51,6 +51,7 @@ fn least_for_literal(name: &Name, value: &Value) -> Look {
 
 fn least_for_other(name: &Name, link: Link) -> Look {
     match (name.kind, link) {
+        (Kind::Password | Kind::Token, Link::Call) => Look::Strong,
         (Kind::Password, Link::Pair) if !name.is_variable => Look::Mixed,
         (Kind::Password, _) => Look::Guessable,
         (Kind::Token, Link::Tight | Link::Sign) => Look::Mixed,
@@ -78,7 +79,7 @@ fn is_literal(text: &str, word: &Span, name: &Name, link: Link, value: &Value) -
             let is_indented = text[..word.start].ends_with("  ");
             name.is_variable && is_indented && text[name.end..].starts_with(':') && ends_line
         }
-        Link::Pair => false,
+        Link::Pair | Link::Call => false,
         Link::Sentence => {
             let is_argument = value.start <= word.end + 2 && !value.text.starts_with('-');
             spelled.starts_with("--") && is_argument && (ends_line || rest.starts_with(" -"))

@@ -30,6 +30,7 @@ fn a_named_password_goes_and_the_rest_stays() {
     check(include_str!("samples/passwords.txt"), &passwords);
     check("password: §\npassword = §\nthe password is §", &["CorrectHorseBattery", "12345678"]);
     check("password=§\nAPI_TOKEN=§ make\n\"password\": \"§\"\n  DB_PASSWORD: §", &["opensesame"]);
+    check("user.setPassword(\"§\")\npassword: §", &["Winter2366!", "Winter.Time2366!"]);
     check("DB_PASSWORD=§ && make", &["open&ses;ame"]);
     check("DB_PASSWORD=\"§\"", &["open sesame, señor"]);
 }

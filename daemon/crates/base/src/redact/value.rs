@@ -113,6 +113,8 @@ pub(super) fn look(value: &str) -> Look {
         Look::Strong
     } else if has_digit && is_among(stem, TERMS) {
         Look::Harmless
+    } else if is_ticket(value) || is_quantity(value) {
+        Look::Words
     } else if is_mixed && last_digits >= 2 {
         Look::Mixed
     } else if name::is_mentioned_in(value)
@@ -159,8 +161,22 @@ fn is_full_of_capitals(value: &str) -> bool {
 
 /// Three or more capitalised words with nothing between them, or short base64.
 fn is_run_on(value: &str) -> bool {
-    let starts_with_capital = value.starts_with(|c: char| c.is_ascii_uppercase());
-    name::parts(value).count() >= 3 && (starts_with_capital || is_full_of_capitals(value))
+    let is_long_title = value.len() >= 16 && value.starts_with(|c: char| c.is_ascii_uppercase());
+    name::parts(value).count() >= 3 && (is_long_title || is_full_of_capitals(value))
+}
+
+/// `PROJ-1234`
+fn is_ticket(value: &str) -> bool {
+    value.split_once('-').is_some_and(|(project, number)| {
+        project.bytes().all(|b| b.is_ascii_uppercase())
+            && number.bytes().all(|b| b.is_ascii_digit())
+    })
+}
+
+/// `32bytes`
+fn is_quantity(value: &str) -> bool {
+    let unit = value.trim_start_matches(|c: char| c.is_ascii_digit());
+    matches!(value.len() - unit.len(), 1..=3) && unit.bytes().all(|byte| byte.is_ascii_lowercase())
 }
 
 fn is_address(value: &str) -> bool {
@@ -204,5 +220,6 @@ fn is_code(value: &str) -> bool {
     let is_setting = rest.starts_with('=') && !rest.trim_start_matches('=').is_empty();
     let goes_on =
         ["(", "[", "{", "::", "!(", "![", "?.", "!.", ">"].iter().any(|it| rest.starts_with(it));
+    let is_field = is_field && !(value.ends_with('!') && first.starts_with(char::is_uppercase));
     (is_field || is_setting || goes_on) && look(first) < Look::Strong && !is_generated(value)
 }
