@@ -1,10 +1,9 @@
 //! Runs a job, never two of a kind at once, and stores how it ended.
 
 use std::fs::File;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use planpin_proto::vars;
 
@@ -16,7 +15,6 @@ use crate::session::SessionId;
 use crate::store::{self, private};
 use crate::{ledger, text};
 
-const TICKET_TIMEOUT: Duration = Duration::from_secs(15);
 /// A hook that checks for a running job holds its lock for far less than this.
 const LOCK_PATIENCE: Duration = Duration::from_millis(50);
 /// More failures than this share a cause, and their names would crowd out the plan.
@@ -51,7 +49,9 @@ impl Request<'_> {
         let (input, result) = match (job, due) {
             (Job::Model, _) => (session.to_string(), self.write_model_handoff(session)),
             (Job::Test, Some(tree)) => (tree, self.run_tests()),
-            (Job::Ticket, Some(number)) => (number.clone(), self.fetch_ticket(&number)),
+            (Job::Ticket, Some(number)) => {
+                (number.clone(), ticket::fetch(&self.place.root, &number))
+            }
             (_, None) => return Ok(()),
         };
         let result =
@@ -91,18 +91,5 @@ impl Request<'_> {
             lines.push(format!("… and {} more", failing.len() - TEST_NAMES));
         }
         Ok(lines.join("\n"))
-    }
-
-    fn fetch_ticket(&self, number: &str) -> Result<String> {
-        let mut command = Command::new("gh");
-        command
-            .args(["issue", "view", number, "--json", "title,body"])
-            .current_dir(&self.place.root);
-        let ran = process::run(command, String::new(), Streams::Apart, TICKET_TIMEOUT)?;
-        ran.require_success()?;
-        let Ok(issue) = serde_json::from_str(&ran.output) else {
-            bail!("gh did not print an issue")
-        };
-        Ok(ticket::describe(number, &issue))
     }
 }

@@ -1,7 +1,14 @@
-//! Finds the issue number in a branch's name, and the acceptance criteria in the issue. Pure.
+//! Finds the issue number in a branch's name, fetches the issue, and takes its acceptance criteria.
 
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
 use serde::Deserialize;
 
+use super::process::{self, Streams};
+use crate::git::{Environment, program};
 use crate::redact::redact;
 use crate::text;
 
@@ -10,13 +17,16 @@ const MARKERS: [&str; 9] =
     ["issue", "issues", "gh", "fix", "bug", "bugfix", "feat", "feature", "ticket"];
 const CRITERIA_LABELS: [&str; 4] =
     ["acceptance", "done when", "definition of done", "success criteria"];
+const TIMEOUT: Duration = Duration::from_secs(15);
 const TITLE_UNITS: usize = 160;
 const CRITERIA_UNITS: usize = 800;
 
 #[derive(Deserialize)]
-pub struct Issue {
+struct Issue {
     title: String,
     body: Option<String>,
+    #[serde(default)]
+    url: String,
 }
 
 /// Only a number that opens a part of the name, or follows a marker, is an issue's.
@@ -41,7 +51,42 @@ pub fn number_in(branch: &str) -> Option<&str> {
     })
 }
 
-pub fn describe(number: &str, issue: &Issue) -> String {
+pub fn fetch(root: &Path, number: &str) -> Result<String> {
+    let mut gh = Command::new("gh");
+    gh.args(["issue", "view", number, "--json", "title,body,url"]).current_dir(root);
+    // With either of these, gh colours its JSON even in a pipe.
+    gh.env_remove("CLICOLOR_FORCE").env_remove("GH_FORCE_TTY");
+    if std::env::var_os("GH_REPO").is_none_or(|chosen| chosen.is_empty())
+        && let Some(origin) = origin_to_name(root)
+    {
+        gh.env("GH_REPO", origin);
+    }
+    let ran = process::run(gh, String::new(), Streams::Apart, TIMEOUT)?;
+    ran.require_success()?;
+    let Ok(issue) = serde_json::from_str::<Issue>(&ran.output) else {
+        bail!("gh did not print an issue")
+    };
+    // Issues and pull requests share their numbers, and `gh issue view` shows either.
+    ensure!(issue.url.rsplit('/').nth(1) != Some("pull"), "#{number} is a pull request");
+    Ok(describe(number, &issue))
+}
+
+/// The address of `origin`, where gh would pick among several remotes and the user has not chosen
+/// with `gh repo set-default`. Its own pick is `upstream`, whose numbers name other issues.
+fn origin_to_name(root: &Path) -> Option<String> {
+    let git = |arguments: &[&str]| {
+        let mut git = Environment::of_process().git_in(root);
+        let output = program::run(git.args(arguments), Instant::now() + TIMEOUT).ok()?;
+        String::from_utf8(output).ok()
+    };
+    let has_chosen = git(&["config", "--get-regexp", r"^remote\..*\.gh-resolved$"]).is_some();
+    if has_chosen || git(&["remote"])?.lines().count() < 2 {
+        return None;
+    }
+    Some(git(&["remote", "get-url", "origin"])?.trim().to_owned())
+}
+
+fn describe(number: &str, issue: &Issue) -> String {
     let title = format!("#{number} {}", text::line(&redact(&issue.title), TITLE_UNITS));
     match criteria(&redact(issue.body.as_deref().unwrap_or_default())).as_str() {
         "" => title,

@@ -84,7 +84,7 @@ fn a_late_ticket_comes_as_one_notice_and_is_then_cached() {
 
         has(&start(world, "next"), &["fetched", " ago", "#123 Export as CSV"]);
         assert!(world.session("next").tool().is_null());
-        assert_eq!(world.at_home("gh"), "issue view 123 --json title,body\n");
+        assert_eq!(world.at_home("gh"), "issue view 123 --json title,body,url\n");
     });
 }
 
@@ -113,6 +113,41 @@ fn a_ticket_follows_the_branch() {
     stop(&world, &session);
     has(&context(&session.tool()), &["#45 "]);
     assert_eq!(runs(&world, "gh"), 2);
+}
+
+#[test]
+fn a_pull_request_is_no_ticket() {
+    let world = World::new();
+    with_ticket(&world, r#"echo '{"title":"Bump it","url":"https://example.com/a/b/pull/123"}'"#);
+    start(&world, "first");
+    lacks(&start(&world, "second"), "Bump it");
+    has(&doctors_line(&world), &["#123 is a pull request"]);
+}
+
+#[test]
+fn the_ticket_is_origins_unless_the_user_chose_a_repository() {
+    for (has_chosen, expected) in [(false, "in https://example.com/origin/b"), (true, "in default")]
+    {
+        let world = World::new();
+        with_ticket(&world, r#"printf '{"title":"in %s"}' "${GH_REPO:-default}""#);
+        for remote in ["origin", "upstream"] {
+            world.git(&["remote", "add", remote, &format!("https://example.com/{remote}/b")]);
+        }
+        if has_chosen {
+            world.git(&["config", "remote.upstream.gh-resolved", "base"]);
+        }
+        start(&world, "first");
+        has(&start(&world, "second"), &[expected]);
+    }
+}
+
+#[test]
+fn forced_colour_does_not_reach_gh() {
+    let world = World::new();
+    with_ticket(&world, &format!("printf %s \"$CLICOLOR_FORCE$GH_FORCE_TTY\"\n{ISSUE}"));
+    world.session("first").with("CLICOLOR_FORCE", "1").with("GH_FORCE_TTY", "1").start("startup");
+    world.wait_for_jobs();
+    has(&start(&world, "second"), &["Export as CSV"]);
 }
 
 #[test]
