@@ -5,15 +5,17 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::store::private;
+use planpin_base::redact::redact;
+use planpin_base::{private, text};
 
-pub const FILE: &str = "planpin.log";
+use crate::store::LOG;
+
 /// Past this the log starts again. Only faults and the daemon's starts and stops are logged.
 const MAX_BYTES: u64 = 1 << 20;
 
 /// Sends `tracing` events and panics to the log.
 pub fn start(state: &Path) {
-    let path = state.join(FILE);
+    let path = state.join(LOG);
     let subscriber = tracing_subscriber::fmt().with_target(false);
     let _ = subscriber.with_writer(move || Log(path.clone())).log_internal_errors(false).try_init();
     // A panic's message may quote what was being read, so only its place is logged.
@@ -32,7 +34,7 @@ impl Write for Log {
             std::fs::write(&self.0, "")?;
         }
         let text = String::from_utf8_lossy(line);
-        file.write_all(crate::text::inert(&crate::redact::redact(&text)).as_bytes())?;
+        file.write_all(text::inert(&redact(&text)).as_bytes())?;
         Ok(line.len())
     }
 

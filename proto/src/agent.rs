@@ -1,7 +1,8 @@
 //! The coding agents that planpin serves.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Agent {
+    #[default]
     Claude,
     Codex,
     Gemini,

@@ -6,42 +6,39 @@ use std::time::{Duration, SystemTime};
 use crate::vars::Vars;
 use crate::{Agent, VERSION};
 
-/// How the shim was registered, which decides how a payload is read and answered.
+/// Which agent is asking, and how it came to run the shim.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Mode {
+pub struct Mode {
+    pub agent: Agent,
+    pub via: Registration,
+}
+
+/// Only the default agent has a plugin or a status line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Registration {
     #[default]
-    Claude,
-    /// Claude Code, through the plugin's hooks.
+    Settings,
     Plugin,
     StatusLine,
-    Codex,
-    Gemini,
 }
 
 impl Mode {
-    const NAMES: [(Self, &str); 5] = [
-        (Self::Claude, "claude"),
-        (Self::Plugin, "plugin"),
-        (Self::StatusLine, "status-line"),
-        (Self::Codex, "codex"),
-        (Self::Gemini, "gemini"),
-    ];
-
     pub fn name(self) -> &'static str {
-        Self::NAMES[self as usize].1
+        match self.via {
+            Registration::Settings => self.agent.name(),
+            Registration::Plugin => "plugin",
+            Registration::StatusLine => "status-line",
+        }
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        let found = Self::NAMES.iter().find(|(_, known)| known.eq_ignore_ascii_case(name));
-        found.map(|(mode, _)| *mode)
+        Self::all().find(|mode| mode.name().eq_ignore_ascii_case(name))
     }
 
-    pub fn agent(self) -> Agent {
-        match self {
-            Self::Claude | Self::Plugin | Self::StatusLine => Agent::Claude,
-            Self::Codex => Agent::Codex,
-            Self::Gemini => Agent::Gemini,
-        }
+    pub fn all() -> impl Iterator<Item = Self> {
+        let by_agent = Agent::ALL.map(|agent| Self { agent, ..Self::default() });
+        let others = [Registration::Plugin, Registration::StatusLine];
+        by_agent.into_iter().chain(others.map(|via| Self { via, ..Self::default() }))
     }
 }
 
@@ -136,7 +133,7 @@ mod tests {
 
     #[test]
     fn awkward_values_survive_and_stay_on_one_line() {
-        for (mode, _) in Mode::NAMES {
+        for mode in Mode::all() {
             let mut call = Call { mode, folder: "/a b/計画&x=1".into(), ..Call::default() };
             call.vars.set("PLANPIN_PLAN", "p\r\nHost: elsewhere".into());
             let encoded = call.encode();

@@ -11,7 +11,7 @@ mod reply;
 pub mod vars;
 
 pub use agent::Agent;
-pub use call::{Call, Mode};
+pub use call::{Call, Mode, Registration};
 pub use dirs::Dirs;
 pub use reply::{Answer, Reply};
 

@@ -17,6 +17,14 @@ pub struct Answer {
 }
 
 impl Answer {
+    /// An answer that prints `text` and a line break, or nothing if `text` is empty.
+    pub fn line(mut text: String) -> Self {
+        if !text.is_empty() {
+            text.push('\n');
+        }
+        Self { text, ..Self::default() }
+    }
+
     /// Repeats the call's id, which marks a response as the daemon's reply to that call.
     pub const ID: &str = "planpin-id";
     pub const BLOCK: &str = "planpin-block";

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::Context;
 use super::style::{BOLD, paint};
-use crate::reports::BriefReport;
-use crate::text;
+use crate::app::reports::BriefReport;
+use planpin_base::text;
 
 /// Print the brief that a new session here would be given.
 #[derive(clap::Args)]

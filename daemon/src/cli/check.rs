@@ -7,10 +7,9 @@ use anyhow::Result;
 
 use super::context::{Context, print_json};
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
-use crate::readiness::Readiness;
-use crate::reports::Fault;
-use crate::request::Request;
-use crate::text;
+use crate::app::request::Request;
+use planpin_base::text;
+use planpin_core::handover::readiness::{self, Readiness};
 
 /// The latest messages are the likeliest to be missing from the plan.
 const SAID_SHOWN: usize = 20;
@@ -34,7 +33,7 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
 
 pub fn assess(context: &Context, request: &Request, named: Option<PathBuf>) -> Result<Readiness> {
     let named = named.map(|plan| context.existing(&plan)).transpose()?;
-    Ok(request.readiness(named).map_err(Fault::from)?)
+    Ok(readiness::check(&request.context(), named)?)
 }
 
 pub fn render(request: &Request, readiness: &Readiness) -> String {
@@ -43,7 +42,7 @@ pub fn render(request: &Request, readiness: &Readiness) -> String {
     let warnings = readiness.warnings.iter().map(|it| style::finding(WARN, "warn", it, None));
     let mut out: String = faults.chain(warnings).collect();
     if let Some(plan) = readiness.plan.as_ref().filter(|_| readiness.faults.is_empty()) {
-        let verdict = format!("{} can carry a fresh session.", request.place.show(plan));
+        let verdict = format!("{} can carry a fresh session.", request.place().show(plan));
         out += &style::finding(GOOD, "ok", &verdict, None);
     }
     let said = &readiness.said_since;

@@ -8,13 +8,16 @@ use planpin_proto::Dirs;
 use planpin_proto::vars::{self, Vars};
 use serde::Serialize;
 
+use planpin_base::text;
+use planpin_core::config::Limit;
+use planpin_core::session::{Session, SessionId};
+
 use super::style;
-use crate::client::Client;
-use crate::config::Limit;
-use crate::engine::{Engine, Place};
-use crate::reports::{self, Known, Query, Report};
-use crate::request::Request;
-use crate::{binding, logging, text};
+use crate::api::ApiClient;
+use crate::app::engine::Engine;
+use crate::app::reports::{self, Query, Report};
+use crate::app::request::Request;
+use crate::logging;
 
 /// After this a command works the answer out itself.
 const DAEMON_PATIENCE: Duration = Duration::from_secs(2);
@@ -41,9 +44,8 @@ impl Context {
     }
 
     pub fn request(&self) -> Result<Request<'_>> {
-        let place =
-            Place::at(&self.cwd, &self.vars).context("the working folder cannot be read")?;
-        Ok(Request::new(&self.engine, &self.vars, place, Instant::now() + OWN_PATIENCE))
+        Request::for_command(&self.engine, &self.vars, &self.cwd, Instant::now() + OWN_PATIENCE)
+            .context("the working folder cannot be read")
     }
 
     pub fn query(&self, session: Option<String>) -> Query {
@@ -59,7 +61,7 @@ impl Context {
         render: impl FnOnce(R) -> String,
     ) -> Result<()> {
         let asks = R::IS_KEPT_WARM && !vars::forbid_daemon();
-        let client = asks.then(|| Client::connect(&self.engine.dirs, DAEMON_PATIENCE));
+        let client = asks.then(|| ApiClient::connect(&self.engine.dirs, DAEMON_PATIENCE));
         let report = match client.flatten().and_then(|client| client.report(query).ok()) {
             Some(report) => report,
             None => {
@@ -71,16 +73,21 @@ impl Context {
     }
 
     /// The session that a command acts on.
-    pub fn session(&self, request: &Request, named: Option<String>) -> Result<Known> {
-        let known = request.meant_session(&self.query(named))?;
-        known.with_context(|| {
+    pub fn session(&self, request: &Request, named: Option<String>) -> Result<Session> {
+        self.query(named).meant(request)?.with_context(|| {
             format!("no session has run in {}; `planpin doctor` checks the hooks", self.here())
         })
     }
 
+    /// The session that ran this command, if one of this worktree did.
+    pub fn asker(&self, request: &Request) -> Result<Option<SessionId>> {
+        Ok(self.query(None).named_or_asking(request)?.map(|session| session.id))
+    }
+
     /// The worktree's root. An empty answer names it, since the usual cause is the wrong folder.
     pub fn here(&self) -> String {
-        let root = self.request().map_or_else(|_| self.cwd.clone(), |request| request.place.root);
+        let root =
+            self.request().map_or_else(|_| self.cwd.clone(), |request| request.checkout.place.root);
         text::inert(&root.to_string_lossy()).into_owned()
     }
 
@@ -99,7 +106,7 @@ impl Context {
 
     /// A file that the user named, which must exist.
     pub fn existing(&self, named: &Path) -> Result<PathBuf> {
-        let path = binding::locate(&self.cwd.join(named));
+        let path = self.request()?.context().files.locate(&self.cwd.join(named));
         ensure!(path.symlink_metadata().is_ok(), "{} does not exist", named.display());
         Ok(path)
     }

@@ -7,9 +7,9 @@ use planpin_proto::Dirs;
 
 use super::context::dirs;
 use super::style;
-use crate::client::Client;
+use crate::api::ApiClient;
 use crate::server::{self, claim};
-use crate::store::private;
+use planpin_base::private;
 
 /// A daemon finishes its requests and saves its ledgers within this long.
 const STOP_PATIENCE: Duration = Duration::from_secs(4);
@@ -44,7 +44,7 @@ pub fn stop_if_running(dirs: &Dirs) -> Result<bool> {
     // Connecting to a socket that a service manager holds would start a daemon only to stop it.
     let Some(holder) = claim::holder(dirs) else { return Ok(false) };
     let was_asked =
-        Client::connect(dirs, STOP_PATIENCE / 2).is_some_and(|client| client.stop().is_ok());
+        ApiClient::connect(dirs, STOP_PATIENCE / 2).is_some_and(|client| client.stop().is_ok());
     if !(was_asked && claim::wait_until_gone(dirs, &holder, STOP_PATIENCE)) {
         claim::end(dirs)?;
     }

@@ -9,18 +9,20 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use planpin_proto::{VERSION, vars};
 
+use planpin_base::{private, text};
+use planpin_core::handover::recent;
+use planpin_core::job::Job;
+use planpin_core::session::{Event, Origin, SessionId};
+use planpin_core::{job_results, plans};
+
 use super::style::{self, BAD, GOOD, WARN};
 use super::{Context, init, install::site};
-use crate::client::Client;
-use crate::files::Stamp;
+use crate::api::{ApiClient, Health};
+use crate::app::request::Request;
 use crate::install::{self, Agent, Delivery, Site};
-use crate::jobs::Job;
-use crate::request::Request;
-use crate::server::{Health, claim};
-use crate::session::{Event, Origin, SessionId};
-use crate::store::{Entry, Record, private};
-use crate::watch::Mode;
-use crate::{logging, text};
+use crate::server::claim;
+use crate::store::LOG;
+use planpin_git::Mode;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 /// More than a filesystem keeps in an inode, so that writing it needs free space.
@@ -78,7 +80,7 @@ fn shim_runs(site: &Site) -> Result<()> {
 
 fn daemon(request: &Request, findings: &mut Findings) -> Option<Health> {
     let (dirs, wanted_port) = (&request.engine.dirs, request.settings.base.http.port);
-    let health = Client::connect(dirs, PATIENCE).and_then(|client| client.health().ok());
+    let health = ApiClient::connect(dirs, PATIENCE).and_then(|client| client.health().ok());
     let socket = claim::usable_socket().err().filter(|_| cfg!(unix) && wanted_port.is_none());
     match (&health, socket) {
         (Some(Health { declines: Some(why), .. }), _) => findings.problem(
@@ -101,12 +103,12 @@ fn daemon(request: &Request, findings: &mut Findings) -> Option<Health> {
         (None, None) => findings.note("No daemon is running; the next hook starts one."),
     }
     if let Some(health) = &health {
-        let here = health.worktrees.iter().find(|warm| warm.root == request.place.root);
+        let here = health.worktrees.iter().find(|warm| warm.root == request.place().root);
         if let Some(Mode::Scanned { reason: why }) = here.map(|warm| &warm.mode) {
             findings.note(&format!("This worktree is scanned at each request: {why}."));
         }
         if wanted_port.is_some() && health.http_port.is_none() {
-            let log = dirs.state.join(logging::FILE);
+            let log = dirs.state.join(LOG);
             let fix = format!("Choose a free `[http] port`; {} has the cause.", log.display());
             findings.problem("The daemon could not open its HTTP port.", &fix);
         }
@@ -163,15 +165,15 @@ fn config(request: &Request, findings: &mut Findings) {
 }
 
 fn plan(request: &Request, findings: &mut Findings) {
-    let resolution = request.resolve(None, None);
-    match &resolution.binding {
+    let selection = plans::current(&request.context(), None);
+    match &selection.plan {
         None => findings.note("No plan was found here; `planpin init` creates one."),
-        Some(binding) => {
-            let path = request.place.show(&binding.path);
-            match request.read_plan(binding) {
-                Ok(_) => findings.ok(&format!("The plan is {path}, {}.", binding.origin.reason())),
+        Some(plan) => {
+            let path = request.place().show(&plan.path);
+            match plans::read(&request.context(), plan) {
+                Ok(_) => findings.ok(&format!("The plan is {path}, {}.", plan.origin.reason())),
                 Err(why) => {
-                    let other = match binding.origin {
+                    let other = match plan.origin {
                         Origin::Variable => "correct PLANPIN_PLAN",
                         _ => "choose another with `planpin use FILE`",
                     };
@@ -179,17 +181,16 @@ fn plan(request: &Request, findings: &mut Findings) {
                     findings.problem(&format!("The plan, {path}, is not read: {why}."), &fix);
                 }
             }
-            init::protection(request, &binding.path).iter().for_each(|note| findings.note(note));
+            init::protection(request, &plan.path).iter().for_each(|note| findings.note(note));
         }
     }
-    resolution.notes.iter().for_each(|note| findings.note(note));
+    selection.notes.iter().for_each(|note| findings.note(note));
 }
 
 fn last_hook(request: &Request, health: Option<&Health>, findings: &mut Findings) {
     let store = &request.engine.store;
-    let written =
-        store.stored_sessions().filter_map(|id| Stamp::at(&store.path(Record::Journal, &id)));
-    match written.map(|stamp| stamp.modified_at()).chain(health.and_then(|it| it.last_hook)).max() {
+    let written = store.stored_sessions().filter_map(|id| store.written_at(&id));
+    match written.chain(health.and_then(|it| it.last_hook)).max() {
         Some(at) => findings.ok(&format!("A hook last fired {}.", style::ago(at))),
         None => findings.note("No hook has fired yet. Start a session, then run this again."),
     }
@@ -197,11 +198,11 @@ fn last_hook(request: &Request, health: Option<&Health>, findings: &mut Findings
 
 /// Only Claude Code's transcript is known to record what a hook added.
 fn last_brief(request: &Request, findings: &mut Findings) {
-    let sessions = request.recent_sessions(RECENT_SESSIONS);
+    let sessions = recent::sessions(&request.context(), RECENT_SESSIONS);
     let briefed = sessions
         .iter()
-        .filter(|(_, session)| session.seat.agent == Agent::Claude.name())
-        .filter_map(|(id, session)| Some((briefed_at(request, id)?, &session.seat.transcript)));
+        .filter(|session| session.state.client.agent == Agent::Claude.name())
+        .filter_map(|it| Some((briefed_at(request, &it.id)?, &it.state.client.transcript)));
     let Some((at, Some(transcript))) = briefed.max() else { return };
     let brief = format!("The last brief here, sent {},", style::ago(at));
     match install::delivery(transcript, at) {
@@ -224,15 +225,13 @@ fn last_brief(request: &Request, findings: &mut Findings) {
 }
 
 fn briefed_at(request: &Request, id: &SessionId) -> Option<jiff::Timestamp> {
-    let journal = fs::read(request.engine.store.path(Record::Journal, id)).ok()?;
-    let is_brief = |event: &Event| matches!(event, Event::Briefed { .. });
-    let briefs = Entry::<Event>::all(&journal).filter(|entry| entry.events.iter().any(is_brief));
-    briefs.last().map(|entry| entry.at)
+    let history = request.engine.store.history(id);
+    history.iter().rfind(|(_, event)| matches!(event, Event::Briefed { .. })).map(|(at, _)| *at)
 }
 
 fn jobs(request: &Request, findings: &mut Findings) {
     for job in Job::ALL {
-        let Some(outcome) = request.outcome(job) else { continue };
+        let Some(outcome) = job_results::outcome(&request.context(), job) else { continue };
         let (name, when) = (job.name(), style::ago(outcome.at));
         match outcome.result {
             Ok(_) => findings.ok(&format!("The {name} job last ran {when}.")),

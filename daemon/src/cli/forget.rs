@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use anyhow::{Context as _, Result};
 
+use planpin_core::handover::offers;
+
 use super::{Context, style};
-use crate::store::Row;
-use crate::text;
+use crate::app::forget;
+use planpin_base::text;
 
 /// Delete what planpin has stored. The client's own transcripts are not touched.
 #[derive(clap::Args)]
@@ -24,26 +26,23 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let (request, store) = (context.request()?, &context.engine.store);
-    let index = store.index();
-    let is_here = |row: &Row| row.repo == request.place.repo() || row.root == request.place.root;
+    let request = context.request()?;
+    let store = &context.engine.store;
     let sessions: HashSet<_> = match args.session {
-        Some(named) => HashSet::from([context.session(&request, Some(named))?.0]),
-        None if args.project => index.sessions(is_here).cloned().collect(),
+        Some(named) => HashSet::from([context.session(&request, Some(named))?.id]),
+        None if args.project => forget::sessions_of_project(store, request.place()),
         None => store.stored_sessions().collect(),
     };
-    let worktrees =
-        index.latest_first().map(|(_, row)| row).filter(|row| is_here(row)).map(|row| &row.root);
-    let worktrees: HashSet<_> =
-        worktrees.chain([&request.place.root]).filter(|_| args.project).collect();
-    let is_running =
-        sessions.iter().map(|id| store.session(id)).any(|it| !it.ended && it.has_client());
-    let delete = || {
-        context.engine.forget(&sessions)?;
-        worktrees.into_iter().try_for_each(|root| store.forget_worktree(root))?;
-        if args.all { store.forget_all() } else { Ok(()) }
+    let mut known = sessions.iter().map(|id| store.session(id));
+    let is_running = known.any(|it| !it.state.ended && offers::has_client(&request.context(), &it));
+    let deleted = if args.all {
+        forget::everything(store, &sessions)
+    } else if args.project {
+        forget::project(store, request.place(), &sessions)
+    } else {
+        forget::sessions(store, &sessions)
     };
-    delete().with_context(|| {
+    deleted.with_context(|| {
         format!("could not delete from {}", context.engine.dirs.state.display())
     })?;
     let note = if is_running {

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
 
-use super::{Context, install::site, style, use_plan};
+use super::{Context, install::site, style};
+use crate::app::choose;
+use crate::app::request::Request;
 use crate::install::instructions::{self, Target};
-use crate::request::Request;
-use crate::store::private;
-use crate::{binding, files, plan, text};
+use planpin_base::private;
+use planpin_base::{files, text};
+use planpin_core::plans;
 
 const HEADING: &str = "Working state";
 
@@ -26,23 +28,22 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<()> {
     private::survive_size_limit();
     let request = context.request()?;
-    let current = || request.resolve(None, None).binding.map(|binding| binding.path);
+    let current = || plans::current(&request.context(), None).plan.map(|plan| plan.path);
     let named = args.file.map(|file| context.cwd.join(file));
-    let path = named.or_else(current).unwrap_or_else(|| request.place.root.join("PLAN.md"));
+    let path = named.or_else(current).unwrap_or_else(|| request.place().root.join("PLAN.md"));
     let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
     ensure!(!is_folder, "{} is a folder; name a file, such as PLAN.md", path.display());
     let was_written =
         write_template(&path).with_context(|| format!("could not write {}", path.display()))?;
-    let path = binding::locate(&path);
-    let shown = request.place.show(&path);
+    let path = request.context().files.locate(&path);
+    let shown = request.place().show(&path);
     let mut lines = vec![match was_written {
         true => format!("Wrote {shown}. Fill it in, or ask the agent to."),
         false => format!("{shown} exists, so it was left as it is."),
     }];
     if current().as_ref() != Some(&path) {
         // As with `planpin use`, an agent speaks only for its own session.
-        let asker = request.named_session(&context.query(None))?.map(|(id, _)| id);
-        use_plan::choose(&request, &path, asker, None)?;
+        choose::plan(&request, &path, context.asker(&request)?)?;
         lines.push("It is now this worktree's plan.".to_owned());
     }
     let site = site(context)?;
@@ -58,7 +59,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 /// A warning for a plan that the agent will not be free to keep current.
 pub fn protection(request: &Request, plan: &Path) -> Option<&'static str> {
     let is_protected =
-        plan.strip_prefix(&request.place.root).ok()?.iter().any(|it| it == ".claude");
+        plan.strip_prefix(&request.place().root).ok()?.iter().any(|it| it == ".claude");
     is_protected.then_some(
         "Claude Code protects .claude/, so the agent's edits to this plan need your approval, \
          and fail in unattended runs. Moving it to PLAN.md at the root avoids that.",
@@ -67,7 +68,7 @@ pub fn protection(request: &Request, plan: &Path) -> Option<&'static str> {
 
 fn write_template(path: &Path) -> io::Result<bool> {
     path.parent().map(fs::create_dir_all).transpose()?;
-    match create(path, plan::TEMPLATE) {
+    match create(path, planpin_plan::TEMPLATE) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
         created => created.map(|()| true),
     }
@@ -101,15 +102,15 @@ fn write_through(mut file: &File, content: &str) -> io::Result<()> {
 }
 
 fn add_working_state(request: &Request, target: &Target, plan: &Path) -> Result<String> {
-    let (root, path) = (&request.place.root, &target.path);
+    let (root, path) = (&request.place().root, &target.path);
     let plan = plan.strip_prefix(root).unwrap_or(plan).to_string_lossy();
-    let shown = request.place.show(path);
+    let shown = request.place().show(path);
     let has_section = |file: &&PathBuf| instructions::read(file).lines().any(is_our_heading);
     if let Some(holder) = target.loaded.iter().find(has_section) {
         if holder == path {
             return Ok(format!("{shown} already has a \"{HEADING}\" section."));
         }
-        let holder = request.place.show(holder);
+        let holder = request.place().show(holder);
         return Ok(format!("{shown} needs no change: the section in {holder} is loaded with it."));
     }
     let lines = format!(

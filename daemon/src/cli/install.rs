@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{Context, daemon, style};
 use crate::install::{self, Agent, Options, Site};
-use crate::text;
+use planpin_base::text;
 
 /// A working setup shows nothing on screen, which a new user takes for a fault.
 const WHAT_NEXT: &str = "\nNext, run `planpin init` in a project.\nThe brief goes to the agent, not \
@@ -59,7 +59,7 @@ pub fn uninstall(context: &Context, args: Uninstall) -> Result<()> {
 }
 
 pub fn site(context: &Context) -> Result<Site> {
-    Site::from_env(&context.request()?.place.root)
+    Site::from_env(&context.request()?.place().root)
 }
 
 fn agent() -> impl TypedValueParser<Value = Agent> {

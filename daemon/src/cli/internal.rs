@@ -9,14 +9,15 @@ use anyhow::{Context as _, Result};
 use planpin_proto::vars::Vars;
 use planpin_proto::{Call, Fallback, MAX_PAYLOAD, Mode, VERSION, peek};
 
+use planpin_core::job::Job;
+use planpin_core::session::SessionId;
+
 use super::context::dirs;
-use crate::engine::{Engine, Place};
-use crate::hooks;
-use crate::jobs::Job;
-use crate::request::Request;
+use crate::app::engine::Engine;
+use crate::app::request::Request;
+use crate::app::{hooks, jobs, privacy};
 use crate::server::claim;
-use crate::session::SessionId;
-use crate::store::private;
+use planpin_base::private;
 
 /// With the shim's wait for the daemon, these stay inside the timeouts that `install` sets.
 const SLOW_EVENT: Duration = Duration::from_secs(4);
@@ -40,7 +41,7 @@ pub fn run(arguments: &[OsString]) -> Option<Result<ExitCode>> {
                 if shim_version == VERSION { Fallback::named(why)? } else { Fallback::Declined };
             one_shot(why, Mode::named(mode)?, id)
         }
-        ["job", session, ref names @ ..] => jobs(&session.to_owned().into(), names),
+        ["job", session, ref names @ ..] => run_jobs(&session.to_owned().into(), names),
         _ => return None,
     };
     Some(done.inspect_err(|error| tracing::warn!("{error:#}")).map(|()| ExitCode::SUCCESS))
@@ -61,7 +62,7 @@ fn one_shot(why: Fallback, mode: Mode, id: &str) -> Result<()> {
     stdout
         .write_all(answer.unwrap_or_default().encode(id).as_bytes())
         .and_then(|()| stdout.flush())?;
-    engine.flush(Instant::now() + CHORES);
+    engine.do_chores(Instant::now() + CHORES);
     // Last, so that the daemon's first scan does not compete with this one.
     claim::revive(&engine.dirs, &engine.settings(), why).context("could not start the daemon")
 }
@@ -76,22 +77,29 @@ fn exit_after(limit: Duration) {
     });
 }
 
-fn jobs(id: &SessionId, names: &[&str]) -> Result<()> {
-    let (engine, vars) = (Engine::one_shot(dirs()?), Vars::from_env());
-    let root = engine.store.session(id).seat.root.clone();
-    // The hook ran in the session's folder, which may have a config of its own.
-    let cwd = std::env::current_dir().ok().and_then(|cwd| Place::at(&cwd, &vars));
-    let place = cwd.filter(|place| place.root == root).or_else(|| Place::at(&root, &vars));
-    let place = place.context("a job's worktree is gone")?;
+fn run_jobs(id: &SessionId, names: &[&str]) -> Result<()> {
+    let engine = &Engine::one_shot(dirs()?);
+    let vars = &Vars::from_env();
     std::thread::scope(|scope| {
         for job in Job::ALL.into_iter().filter(|job| names.contains(&job.name())) {
-            let (engine, vars, place) = (&engine, &vars, place.clone());
-            // A failure is in the job's stored outcome, where `planpin doctor` finds it.
-            scope.spawn(move || {
-                let request = Request::new(engine, vars, place, Instant::now() + JOB_SCAN);
-                request.for_session(id).run_job(job, id)
+            scope.spawn(move || match request_for_job(engine, vars, id) {
+                // A failure is in the job's stored outcome, where `planpin doctor` finds it.
+                Some(request) => drop(jobs::run(&request, job, id)),
+                None => tracing::warn!("a job's worktree is gone"),
             });
         }
     });
     Ok(())
+}
+
+fn request_for_job<'a>(engine: &'a Engine, vars: &'a Vars, id: &SessionId) -> Option<Request<'a>> {
+    let deadline = Instant::now() + JOB_SCAN;
+    let root = &engine.store.session(id).state.client.root;
+    // The hook ran in the session's folder, which may have a config of its own.
+    let cwd = std::env::current_dir().unwrap_or_default();
+    let mut request = Request::for_command(engine, vars, &cwd, deadline)
+        .filter(|request| request.place().root == *root)
+        .or_else(|| Request::for_command(engine, vars, root, deadline))?;
+    request.limit_to(privacy::limit_of(&engine.store, &request.settings, id));
+    Some(request)
 }

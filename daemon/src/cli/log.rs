@@ -8,8 +8,9 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 
 use super::Context;
 use super::style::{self, BOLD, DIM, WARN, paint};
-use crate::reports::{LogEntry, LogReport, Query, SessionLog};
-use crate::{cost, text};
+use crate::app::reports::{LogEntry, LogReport, Query, SessionLog};
+use planpin_base::text;
+use planpin_core::cost;
 
 const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const CHART_CELLS: usize = 48;

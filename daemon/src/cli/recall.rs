@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Context;
 use super::style::{self, BOLD, DIM, paint};
-use crate::reports::{Query, RecallReport};
+use crate::app::reports::{Query, RecallReport};
 
 /// Search what you said, the agent's reasons and the summaries, in this repository's sessions.
 #[derive(clap::Args)]

@@ -6,8 +6,10 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context as _, Result, bail};
 
-use super::{Context, check, handoff, style};
-use crate::session::ONLY_IF_ASKED;
+use planpin_core::handover::offers::{self, ONLY_IF_ASKED};
+
+use super::{Context, check, style};
+use crate::app::handoffs;
 
 /// Check the plan, then become a fresh `claude` session that is bound to it.
 #[derive(clap::Args)]
@@ -31,9 +33,9 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     let request = context.request()?;
     let readiness = check::assess(context, &request, args.plan)?;
-    let has_offer = || request.offered_here(None, |offer, _| offer.next).is_some();
+    let has_offer = offers::in_worktree(&request.context(), None, |offer, _| offer.next).is_some();
     // With no plan there is nothing to check, and a handoff can carry the work alone.
-    let on_handoff = readiness.plan.is_none() && (args.handoff || has_offer());
+    let on_handoff = readiness.plan.is_none() && (args.handoff || has_offer);
     if !args.force && !on_handoff {
         let report = check::render(&request, &readiness);
         if !readiness.faults.is_empty() {
@@ -49,9 +51,9 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     // A block that the design session left behind must not bring its conversation along.
     claude.env("PLANPIN_CONTINUE", ONLY_IF_ASKED);
     if args.handoff {
-        let known = context.session(&request, None)?;
-        handoff::offer(&request, &known)?;
-        claude.env("PLANPIN_CONTINUE", known.0.as_str());
+        let session = context.session(&request, None)?;
+        handoffs::offer(&request, &session)?;
+        claude.env("PLANPIN_CONTINUE", session.id.as_str());
     }
     become_process(claude).context("could not start `claude`; check that it is on PATH")
 }

@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::Context;
 use super::style::{self, BOLD, DIM, GOOD, WARN, paint};
-use crate::brief::GitPart;
-use crate::git::Snapshot;
-use crate::plan::{Progress, State, Step};
-use crate::reports::{PlanStatus, Query, SessionStatus, StatusReport};
-use crate::text;
+use crate::app::reports::{PlanStatus, Query, SessionStatus, StatusReport};
+use planpin_base::snapshot::Snapshot;
+use planpin_base::text;
+use planpin_core::brief::GitPart;
+use planpin_plan::{Progress, State, Step};
 
 const BAR_CELLS: usize = 20;
 /// The steps that are shown, from just before the first one that is not done.

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use textwrap::WordSplitter;
 
-use crate::text;
+use planpin_base::text;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -87,7 +87,7 @@ pub fn ago(at: Timestamp) -> String {
 }
 
 pub fn short(session: &str) -> &str {
-    text::prefix(session, crate::session::SHORT_ID)
+    text::prefix(session, planpin_core::session::SHORT_ID)
 }
 
 /// Breaks only at spaces, so that a path stays whole.

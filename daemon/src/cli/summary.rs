@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::Context;
 use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
-use crate::reports::SummaryReport;
-use crate::text;
+use crate::app::reports::SummaryReport;
+use planpin_base::text;
 
 const DECISION_UNITS: usize = 160;
 

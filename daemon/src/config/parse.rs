@@ -9,8 +9,10 @@ use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
 
-use super::{Config, Settings};
-use crate::{files, text};
+use planpin_base::{files, text};
+use planpin_core::config::Config;
+
+use super::settings::{Project, Settings, resolve};
 
 /// Thousands of times a full config, and still parsed within a hook's deadline.
 const MAX_BYTES: u64 = 1 << 20;
@@ -53,66 +55,64 @@ impl Faults {
     }
 }
 
-impl Settings {
-    pub fn load(file: &Path, home: &Path) -> Self {
-        let mut bytes = Vec::new();
-        let read = files::open_regular(file)
-            .and_then(|(opened, _)| opened.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-        let cause = match read {
-            Err(error) => return Self::without_file(file, &error),
-            Ok(length) if length as u64 > MAX_BYTES => "larger than 1 MiB",
-            Ok(_) => return Self::parse(&bytes, file, home),
-        };
-        Self::unreadable(&format!("{}: {cause}", file.display()))
-    }
+pub fn load(file: &Path, home: &Path) -> Settings {
+    let mut bytes = Vec::new();
+    let read = files::open_regular(file)
+        .and_then(|(opened, _)| opened.take(MAX_BYTES + 1).read_to_end(&mut bytes));
+    let cause = match read {
+        Err(error) => return without_file(file, &error),
+        Ok(length) if length as u64 > MAX_BYTES => "larger than 1 MiB",
+        Ok(_) => return parse(&bytes, file, home),
+    };
+    unreadable(&format!("{}: {cause}", file.display()))
+}
 
-    /// The defaults if there is no config, and planpin off if there is one that cannot be reached.
-    pub fn without_file(file: &Path, error: &io::Error) -> Self {
-        if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
-            return Self::unreadable(&format!("{}: {error}", file.display()));
-        }
-        match file.ancestors().find_map(|path| Some((path, path.symlink_metadata().ok()?))) {
-            Some((link, metadata)) if metadata.is_symlink() && !link.exists() => {
-                let (file, link) = (file.display(), link.display());
-                Self::unreadable(&format!("{file}: the link {link} leads nowhere"))
-            }
-            _ => Self::default(),
-        }
+/// The defaults if there is no config, and planpin off if there is one that cannot be reached.
+pub fn without_file(file: &Path, error: &io::Error) -> Settings {
+    if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+        return unreadable(&format!("{}: {error}", file.display()));
     }
-
-    fn parse(bytes: &[u8], file: &Path, home: &Path) -> Self {
-        let source = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-        let source = as_meant(source);
-        let locate = |at: usize| {
-            let line = source.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
-            format!("{}, line {line}", file.display())
-        };
-        let table = match DeTable::parse(&source) {
-            Ok(table) => lowercase(table.into_inner()),
-            Err(error) => {
-                let place = locate(error.span().map_or(0, |span| span.start));
-                return Self::unreadable(&format!("{place}: {}", text::line(error.message(), 200)));
-            }
-        };
-        let mut faults = Faults::default();
-        let settings = interpret(table, home, &mut faults);
-        let more = match faults.causes.len().saturating_sub(1) {
-            0 => String::new(),
-            more => format!(" The file has {}.", text::count(more, "more fault")),
-        };
-        let first = faults.causes.pop_first();
-        let problem = first.map(|(at, cause)| format!("{}: {cause}.{more}", locate(at)));
-        Self { problem, is_off_by_fault: faults.turn_off, ..settings }
-    }
-
-    fn unreadable(cause: &str) -> Self {
-        Self {
-            base: Config { enabled: false, store_words: false, ..Config::default() }.into(),
-            problem: Some(format!("{cause}. planpin is off until that is fixed.")),
-            is_unreadable: true,
-            is_off_by_fault: true,
-            ..Self::default()
+    match file.ancestors().find_map(|path| Some((path, path.symlink_metadata().ok()?))) {
+        Some((link, metadata)) if metadata.is_symlink() && !link.exists() => {
+            let (file, link) = (file.display(), link.display());
+            unreadable(&format!("{file}: the link {link} leads nowhere"))
         }
+        _ => Settings::default(),
+    }
+}
+
+fn parse(bytes: &[u8], file: &Path, home: &Path) -> Settings {
+    let source = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let source = as_meant(source);
+    let locate = |at: usize| {
+        let line = source.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
+        format!("{}, line {line}", file.display())
+    };
+    let table = match DeTable::parse(&source) {
+        Ok(table) => lowercase(table.into_inner()),
+        Err(error) => {
+            let place = locate(error.span().map_or(0, |span| span.start));
+            return unreadable(&format!("{place}: {}", text::line(error.message(), 200)));
+        }
+    };
+    let mut faults = Faults::default();
+    let settings = interpret(table, home, &mut faults);
+    let more = match faults.causes.len().saturating_sub(1) {
+        0 => String::new(),
+        more => format!(" The file has {}.", text::count(more, "more fault")),
+    };
+    let first = faults.causes.pop_first();
+    let problem = first.map(|(at, cause)| format!("{}: {cause}.{more}", locate(at)));
+    Settings { problem, is_off_by_fault: faults.turn_off, ..settings }
+}
+
+fn unreadable(cause: &str) -> Settings {
+    Settings {
+        base: Config { enabled: false, store_words: false, ..Config::default() }.into(),
+        problem: Some(format!("{cause}. planpin is off until that is fixed.")),
+        is_unreadable: true,
+        is_off_by_fault: true,
+        ..Settings::default()
     }
 }
 
@@ -129,19 +129,20 @@ fn interpret(mut table: DeTable, home: &Path, faults: &mut Faults) -> Settings {
     }
     let mut settings = Settings::default();
     let mut projects = project_tables(projects, home, &mut table, faults);
-    for (folder, _) in &mut projects {
-        let written = std::mem::replace(folder, resolve(folder));
-        settings.links.push((written, folder.clone()));
-    }
-    projects.sort_by(|a, b| a.0.cmp(&b.0));
+    projects.sort_by_cached_key(|(written, _)| resolve(written));
     settings.base = config(&table);
     // A project starts from the nearest one around it, so that an off switch there still holds.
     let mut enclosing: Vec<(PathBuf, DeTable)> = Vec::new();
-    for (folder, overrides) in projects {
+    for (written, overrides) in projects {
+        let folder = resolve(&written);
         while enclosing.pop_if(|(outer, _)| !folder.starts_with(outer)).is_some() {}
         let mut merged = enclosing.last().map_or(&table, |(_, outer)| outer).clone();
         merge(&mut merged, overrides);
-        settings.projects.push((folder.clone(), config(&merged)));
+        settings.projects.push(Project {
+            written,
+            folder: folder.clone(),
+            config: config(&merged),
+        });
         enclosing.push((folder, merged));
     }
     settings
@@ -279,6 +280,12 @@ fn has_false(value: &DeValue) -> bool {
     }
 }
 
+fn project_folder(written: &str, home: &Path) -> Option<PathBuf> {
+    let written = Path::new(written.trim());
+    let folder = written.strip_prefix("~").map_or(written.to_owned(), |rest| home.join(rest));
+    folder.is_absolute().then_some(folder)
+}
+
 /// A table that holds only `value`, under a dotted name.
 fn nest<'a>(dotted: &'static str, value: Spanned<DeValue<'a>>) -> DeTable<'a> {
     let span = value.span();
@@ -290,17 +297,6 @@ fn nest<'a>(dotted: &'static str, value: Spanned<DeValue<'a>>) -> DeTable<'a> {
     };
     DeTable::from_iter([(Spanned::new(span, first.into()), value)])
 }
-
-fn project_folder(written: &str, home: &Path) -> Option<PathBuf> {
-    let written = Path::new(written.trim());
-    let folder = written.strip_prefix("~").map_or(written.to_owned(), |rest| home.join(rest));
-    folder.is_absolute().then_some(folder)
-}
-
-pub(super) fn resolve(written: &Path) -> PathBuf {
-    files::canonical(written).unwrap_or_else(|_| written.to_owned())
-}
-
 fn merge<'a>(base: &mut DeTable<'a>, overrides: DeTable<'a>) {
     for (key, value) in overrides {
         match (base.get_mut(&key).map(Spanned::get_mut), value.get_ref()) {
@@ -362,10 +358,10 @@ fn in_plain_words(error: &toml::de::Error) -> String {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
-    use crate::config::Title;
+    use planpin_core::config::Title;
 
     fn parse(source: impl AsRef<[u8]>) -> Settings {
-        Settings::parse(source.as_ref(), Path::new("config.toml"), Path::new("/home/me"))
+        super::parse(source.as_ref(), Path::new("config.toml"), Path::new("/home/me"))
     }
 
     #[test]
@@ -407,7 +403,7 @@ mod tests {
             "projects.'/a' = false",
         ] {
             let settings = parse(source);
-            let config = settings.project(Path::new("/a")).map_or(&settings.base, |it| &it.1);
+            let config = settings.project(Path::new("/a")).map_or(&settings.base, |it| &it.config);
             assert!(!config.store_words && settings.problem.is_some(), "{source}");
         }
     }
@@ -427,7 +423,7 @@ mod tests {
     fn a_bad_switch_in_a_project_does_not_inherit_a_laxer_value() {
         let settings = parse("handoff.model = true\n[projects.'/a']\nhandoff.model = 'no'");
         assert!(settings.base.handoff.model);
-        assert!(!settings.project(Path::new("/a")).unwrap().1.handoff.model);
+        assert!(!settings.project(Path::new("/a")).unwrap().config.handoff.model);
     }
 
     #[test]
@@ -466,7 +462,7 @@ mod tests {
             "[plan]\nbudget = 2000\n[projects.'~/Code/app'.plan]\nstale_files = 1\n\
              [projects.'~/Code']\nenabled = false\n[projects.'~/Code/open']\nenabled = true\n",
         );
-        let of = |folder: &str| settings.project(Path::new(folder)).map(|it| it.1.clone());
+        let of = |folder: &str| settings.project(Path::new(folder)).map(|it| it.config.clone());
         assert!(of("/home/me/Codex").is_none());
         assert!(
             !of("/home/me/Code/other").unwrap().enabled
@@ -481,14 +477,14 @@ mod tests {
         let settings = parse(
             "[projects.'/app']\nticket = { enabled = True }\ntest.command = '''\nCI=TRUE\nmake'''",
         );
-        let app = &settings.project(Path::new("/app")).unwrap().1;
+        let app = &settings.project(Path::new("/app")).unwrap().config;
         assert_eq!((app.ticket.enabled, app.test.command.as_str()), (true, "CI=TRUE\nmake"));
     }
 
     #[test]
     fn a_test_command_never_applies_to_every_project() {
         let settings = parse("[test]\ncommand = 'make test'\n[projects.'/app']\nwarn_usd = 1\n");
-        assert_eq!(settings.project(Path::new("/app")).unwrap().1.test.command, "");
+        assert_eq!(settings.project(Path::new("/app")).unwrap().config.test.command, "");
         assert!(settings.problem.unwrap().contains("line 2: a test command belongs in"));
     }
 }

@@ -8,7 +8,7 @@ use memchr::memmem;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::files;
+use planpin_base::files;
 
 /// How every brief begins.
 const TITLE: &str = "planpin brief";

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::Site;
 use super::json::line_at;
 use super::settings::{Filled, Settings};
-use crate::store::private;
-use crate::{files, text};
+use planpin_base::private;
+use planpin_base::{files, text};
 
 /// Real settings take a few kilobytes, and the longest permission lists a few hundred.
 const MAX_BYTES: u64 = 8_000_000;

@@ -6,54 +6,17 @@ use planpin_proto::Agent;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::version::Version;
+use planpin_agents::hooks::HookSpec;
+use planpin_agents::version::Version;
 
 pub const SHIM_NAME: &str = "planpin-hook";
 
-/// For the events that build a brief or a handoff, which may have to scan a large worktree.
-const RESET_SECONDS: u32 = 10;
-/// For the events that fire during a turn, where the user is waiting. It is longer than the
-/// wait for the daemon and a one-shot answer together.
-const TURN_SECONDS: u32 = 5;
 /// How often the status line is redrawn while nothing happens, so that its countdown runs.
 pub const REFRESH_SECONDS: u32 = 10;
 
 /// The oldest Claude Code that is tested. Version 2.1.197 gives hooks no `CLAUDE_PID`, so a handoff
 /// does not cross a /clear there.
 const CLAUDE_MINIMUM: Version = Version(2, 1, 248);
-const MODEL_SWITCH: Version = Version(2, 1, 251);
-
-const CLAUDE: &[Hook] = &[
-    Hook::on("SessionStart", RESET_SECONDS),
-    Hook::on("PreCompact", RESET_SECONDS),
-    Hook::on("PostCompact", RESET_SECONDS),
-    Hook::on("UserPromptSubmit", TURN_SECONDS),
-    Hook { matcher: Some("ExitPlanMode"), ..Hook::on("PreToolUse", TURN_SECONDS) },
-    Hook::on("PostToolUse", TURN_SECONDS),
-    Hook { matcher: Some("Bash|PowerShell"), ..Hook::on("PostToolUseFailure", TURN_SECONDS) },
-    Hook::on("SubagentStart", TURN_SECONDS),
-    Hook::on("Stop", TURN_SECONDS),
-    Hook { since: MODEL_SWITCH, ..Hook::on("PreModelSwitch", TURN_SECONDS) },
-    Hook { since: MODEL_SWITCH, ..Hook::on("PostModelSwitch", TURN_SECONDS) },
-    Hook { outdated_timeout: Some(1), ..Hook::on("SessionEnd", TURN_SECONDS) },
-];
-const CODEX: &[Hook] = &[Hook::on("SessionStart", RESET_SECONDS)];
-/// No event follows a compression in Gemini, so the next prompt or tool call brings the brief.
-const GEMINI: &[Hook] = &[
-    Hook::on("SessionStart", RESET_SECONDS),
-    Hook::on("BeforeAgent", TURN_SECONDS),
-    Hook::on("AfterTool", TURN_SECONDS),
-];
-
-pub struct Hook {
-    pub event: &'static str,
-    pub matcher: Option<&'static str>,
-    /// The first version of the agent that knows the event. An earlier one rejects the file.
-    pub since: Version,
-    /// A timeout that an earlier planpin wrote, and so is not the user's own choice.
-    pub outdated_timeout: Option<u64>,
-    seconds: u32,
-}
 
 /// One item of an event's list in a settings file.
 #[derive(Serialize)]
@@ -77,15 +40,11 @@ pub struct Handler {
     refresh_interval: Option<u32>,
 }
 
-pub fn of(agent: Agent) -> &'static [Hook] {
-    match agent {
-        Agent::Claude => CLAUDE,
-        Agent::Codex => CODEX,
-        Agent::Gemini => GEMINI,
-    }
+pub fn of(agent: Agent) -> &'static [HookSpec] {
+    planpin_agents::of(agent).hooks()
 }
 
-pub fn known_to(agent: Agent, version: Version) -> Vec<&'static Hook> {
+pub fn known_to(agent: Agent, version: Version) -> Vec<&'static HookSpec> {
     of(agent).iter().filter(|hook| hook.since <= version).collect()
 }
 
@@ -94,23 +53,18 @@ pub fn minimum(agent: Agent) -> Option<Version> {
     (agent == Agent::Claude).then_some(CLAUDE_MINIMUM)
 }
 
-impl Hook {
-    const fn on(event: &'static str, seconds: u32) -> Self {
-        Self { event, matcher: None, since: Version::OLDEST, outdated_timeout: None, seconds }
-    }
+pub fn handler(hook: &HookSpec, agent: Agent, shim: &str) -> Handler {
+    let (command, args) = match agent {
+        Agent::Claude => (shim.to_owned(), Some(Vec::new())),
+        _ => (format!("{} --agent {}", quote(shim), agent.name()), None),
+    };
+    let seconds = hook.timeout_seconds();
+    let timeout = if agent == Agent::Gemini { seconds * 1000 } else { seconds };
+    Handler { r#type: "command", command, args, timeout: Some(timeout), refresh_interval: None }
+}
 
-    pub fn handler(&self, agent: Agent, shim: &str) -> Handler {
-        let (command, args) = match agent {
-            Agent::Claude => (shim.to_owned(), Some(Vec::new())),
-            _ => (format!("{} --agent {}", quote(shim), agent.name()), None),
-        };
-        let timeout = if agent == Agent::Gemini { self.seconds * 1000 } else { self.seconds };
-        Handler { r#type: "command", command, args, timeout: Some(timeout), refresh_interval: None }
-    }
-
-    pub fn group(&self, handler: Handler) -> Group {
-        Group { matcher: self.matcher, hooks: [handler] }
-    }
+pub fn group(hook: &HookSpec, handler: Handler) -> Group {
+    Group { matcher: hook.matcher, hooks: [handler] }
 }
 
 pub fn status_line(shim: &str) -> Handler {
@@ -168,21 +122,25 @@ mod tests {
     /// A client drops a whole file for one unknown event, so later events have their own file.
     #[test]
     fn the_plugin_registers_the_same_hooks_as_install() {
-        let as_plugin = |hook: &Hook| {
-            let handler = hook.handler(Agent::Claude, SHIM_NAME);
-            let group = hook.group(Handler { args: Some(vec!["--plugin"]), ..handler });
+        let as_plugin = |hook: &HookSpec| {
+            let handler = handler(hook, Agent::Claude, SHIM_NAME);
+            let group = group(hook, Handler { args: Some(vec!["--plugin"]), ..handler });
             (hook.event, json!([group]))
         };
         let files = [
             (Version::OLDEST, include_str!("../../../plugin/hooks/hooks.json")),
-            (MODEL_SWITCH, include_str!("../../../plugin/hooks/model-switch.json")),
+            (Version(2, 1, 251), include_str!("../../../plugin/hooks/model-switch.json")),
         ];
         for (since, shipped) in files {
             let hooks: Value =
-                CLAUDE.iter().filter(|it| it.since == since).map(as_plugin).collect();
+                of(Agent::Claude).iter().filter(|it| it.since == since).map(as_plugin).collect();
             assert_eq!(serde_json::from_str::<Value>(shipped).unwrap(), json!({ "hooks": hooks }));
         }
-        assert!(CLAUDE.iter().all(|hook| files.iter().any(|(since, _)| *since == hook.since)));
+        assert!(
+            of(Agent::Claude)
+                .iter()
+                .all(|hook| files.iter().any(|(since, _)| *since == hook.since))
+        );
     }
 
     #[test]
@@ -213,7 +171,7 @@ mod tests {
     fn any_path_is_recognised_again_and_shows_gemini_no_variable() {
         let shim = r#"/it's a "$HOME" ${x} 100%; \ é/planpin-hook"#;
         for agent in Agent::ALL {
-            let handler = json!(of(agent)[0].handler(agent, shim));
+            let handler = json!(handler(&of(agent)[0], agent, shim));
             assert_eq!(shim_of(&handler).as_deref(), Some(shim));
         }
         assert_eq!(shim_of(&json!(status_line(shim))).as_deref(), Some(shim));

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use planpin_agents::hooks::HookSpec;
+use planpin_agents::version::Version;
 use planpin_proto::Agent;
 use serde_json::Value;
 
-use super::hooks::{self, Hook, SHIM_NAME};
+use super::hooks::{self, SHIM_NAME};
 use super::settings::{Entry, Settings, StatusLine};
-use super::version::{Client, Version};
+use super::version::Client;
 use super::{Site, concerns_us, load, registered, service};
 
 /// One thing that doctor checked.
@@ -170,7 +172,7 @@ fn of_file(
         hooks.map(|hook| hook.event).collect::<Vec<_>>().join(", ")
     };
     let (missing, repeated) = (events_with(|count| count == 0), events_with(|count| count > 1));
-    let is_registered = |hook: &&Hook| entries.iter().any(|entry| entry.event == hook.event);
+    let is_registered = |hook: &&HookSpec| entries.iter().any(|entry| entry.event == hook.event);
     let unknown = hooks::of(agent).iter().filter(is_registered).find(|hook| hook.since > version);
 
     let fault = if let Some(shim) = shims.iter().find(|shim| is_gone(shim)) {

@@ -11,8 +11,8 @@ use planpin_proto::Agent;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 
 use super::{Site, inspect};
-use crate::files;
-use crate::git::{Environment, program};
+use planpin_base::files;
+use planpin_git::Worktree;
 
 /// Files that one reader loads together, the best place for new lines first.
 struct Family {
@@ -131,10 +131,10 @@ fn names_to_create(site: &Site) -> Vec<&'static str> {
 }
 
 fn has_shared_below(site: &Site) -> bool {
-    let mut git = Environment::of_process().git_in(&site.project);
-    git.args(["ls-files", "--cached", "--others", "--exclude-standard", "--"]);
-    git.arg(format!("*/{}", SHARED.names[0]));
-    program::run(&mut git, Instant::now() + GIT_PATIENCE).is_ok_and(|listed| !listed.is_empty())
+    let Some(worktree) = Worktree::discover(&site.project) else { return false };
+    let pattern = format!("*/{}", SHARED.names[0]);
+    let args = ["ls-files", "--cached", "--others", "--exclude-standard", "--", &pattern];
+    worktree.ask_git(&args, Instant::now() + GIT_PATIENCE).is_some_and(|listed| !listed.is_empty())
 }
 
 fn with_imports(site: &Site, mut level: Vec<PathBuf>, depth: usize) -> Vec<PathBuf> {

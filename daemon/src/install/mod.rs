@@ -26,7 +26,7 @@ pub use self::service::Manager;
 use self::settings::{Settings, StatusLine};
 pub use self::site::Site;
 use self::version::Client;
-use crate::text;
+use planpin_base::text;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -205,4 +205,14 @@ fn concerns_us(path: &Path, agent: Agent) -> bool {
 
 fn naming_shim(path: &Path) -> Option<String> {
     disk::read(path).ok()?.filter(|text| text.contains(hooks::SHIM_NAME))
+}
+
+/// Whether the client's settings run a shim, so that the plugin's hook is to stay silent.
+pub fn settings_answer(
+    home: &Path,
+    vars: &planpin_proto::vars::Vars,
+    project_dir: Option<&Path>,
+) -> bool {
+    let claude_dir = vars.get("CLAUDE_CONFIG_DIR").map_or_else(|| home.join(".claude"), Into::into);
+    settings_register_shim(&claude_dir, project_dir)
 }

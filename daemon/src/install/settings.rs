@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
+use planpin_agents::hooks::HookSpec;
+use planpin_agents::version::Version;
 use planpin_proto::Agent;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::hooks::{self, Hook};
+use super::hooks::{self};
 use super::json::Document;
-use super::version::Version;
 
 const BOM: &str = "\u{FEFF}";
 const HOOKS: &str = "hooks";
@@ -59,7 +60,7 @@ pub enum StatusLine {
 
 impl Entry {
     /// Whether this fires whenever `hook` should.
-    pub fn serves(&self, hook: &Hook) -> bool {
+    pub fn serves(&self, hook: &HookSpec) -> bool {
         self.event == hook.event && self.matcher.as_deref() == hook.matcher
     }
 }
@@ -139,15 +140,16 @@ impl Settings {
         let mut missing = hooks::known_to(agent, version);
         // Going backwards, a removal leaves the indexes of the remaining entries valid.
         for entry in self.entries().iter().rev() {
-            let fits = |hook: &&Hook| {
-                entry.serves(hook) && entry.has_args == hook.handler(agent, shim).args.is_some()
+            let fits = |hook: &&HookSpec| {
+                entry.serves(hook)
+                    && entry.has_args == hooks::handler(hook, agent, shim).args.is_some()
             };
             let Some(index) = missing.iter().position(fits) else {
                 self.remove_entry(entry, filled)?;
                 continue;
             };
             let hook = missing.remove(index);
-            let wanted = hook.handler(agent, shim);
+            let wanted = hooks::handler(hook, agent, shim);
             let [group, handler] = [entry.group, entry.handler].map(|index| index.to_string());
             let field = |name| [HOOKS, &entry.event, &group, HOOKS, &handler, name];
             self.set(&field("command"), &json!(wanted.command))?;
@@ -198,12 +200,12 @@ impl Settings {
 
     fn add_hook(
         &mut self,
-        hook: &Hook,
+        hook: &HookSpec,
         agent: Agent,
         shim: &str,
         filled: &mut Filled,
     ) -> Result<()> {
-        let group = hook.group(hook.handler(agent, shim));
+        let group = hooks::group(hook, hooks::handler(hook, agent, shim));
         if self.get(&[HOOKS, hook.event]).is_some() {
             self.append(&[HOOKS, hook.event], None, &group, filled)
         } else if self.get(&[HOOKS]).is_some() {

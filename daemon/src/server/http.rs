@@ -15,7 +15,7 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 use super::{Daemon, routes};
-use crate::store::private;
+use planpin_base::private;
 
 /// The length of a token that we made. A shorter one in the file is not trusted.
 const TOKEN_LENGTH: usize = 64;

@@ -1,7 +1,6 @@
 //! The daemon: its listeners, its threads, and when it leaves.
 
 pub mod claim;
-mod footprint;
 mod http;
 mod openapi;
 mod routes;
@@ -22,11 +21,12 @@ use planpin_proto::{Dirs, VERSION};
 use tokio::sync::watch;
 
 use self::claim::Claim;
-pub use self::routes::Health;
-use crate::config::{Config, DaemonConfig, Settings};
-use crate::engine::{Engine, Place};
-use crate::files::Stamp;
-use crate::watch::{Limits, Snapshots};
+use crate::app::checkout::Checkout;
+use crate::app::engine::Engine;
+use crate::config::{ConfigFile, Settings};
+use planpin_base::files::Stamp;
+use planpin_core::config::{Config, DaemonConfig};
+use planpin_git::{Limits, Snapshots};
 
 /// How often idle worktrees are dropped and the socket is checked. Nothing else wakes the daemon.
 const HOUSEKEEPING: Duration = Duration::from_secs(60);
@@ -59,10 +59,10 @@ pub fn serve(dirs: Dirs, rescue: bool) -> Result<()> {
         // SAFETY: no other thread has been started.
         unsafe { std::env::remove_var(name) };
     }
-    crate::watch::tune_heap();
+    planpin_git::tune_heap();
     let program = std::env::current_exe().context("could not find this program's file")?;
     let mut claim = Claim::take(&dirs, rescue)?;
-    let config = Settings::load(&dirs.config_file(), &dirs.home).base;
+    let config = ConfigFile::new(&dirs).read().base.clone();
     let (limits, watches) = limits(&config.daemon);
     let snapshots = Snapshots::warm(&claim.cookie_folder(), Some(&dirs.home), limits, watches);
     let socket = claim.listener.take();
@@ -82,7 +82,7 @@ pub fn serve(dirs: Dirs, rescue: bool) -> Result<()> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let served = runtime.block_on(daemon.clone().run(socket));
-    daemon.engine.flush(Instant::now() + GRACE);
+    daemon.engine.do_chores(Instant::now() + GRACE);
     daemon.withdraw();
     runtime.shutdown_background();
     served
@@ -102,7 +102,6 @@ impl Daemon {
         std::thread::spawn(move || warmer.warm_recent());
         #[cfg(unix)]
         let serving = socket.map(|socket| unix::serve(&self, socket)).transpose()?;
-        footprint::shed_start_up_code();
         tokio::select! {
             () = self.left() => {}
             () = self.keep_house() => self.leave("its socket was removed"),
@@ -163,17 +162,20 @@ impl Daemon {
     }
 
     fn warm_recent(&self) {
-        let (engine, since) = (&self.engine, self.started_at - RECENT);
-        let (index, mut seen) = (engine.store.index(), HashSet::new());
-        let recent =
-            index.latest_first().take_while(|(at, _)| *at >= since).map(|(_, row)| &row.root);
-        let places = recent
-            .filter(|&root| seen.insert(root))
-            .filter_map(|root| Place::at(root, &Vars::default()));
-        let worktrees =
-            places.filter(|place| engine.config(place).enabled).filter_map(|place| place.worktree);
-        let most = PREWARMED.min(engine.settings().base.daemon.worktrees);
-        worktrees.take(most).for_each(|worktree| engine.snapshots.prewarm(&worktree));
+        let settings = self.engine.settings();
+        let index = self.engine.store.index();
+        let since = self.started_at - RECENT;
+        let mut seen = HashSet::new();
+        let worktrees = index
+            .latest_first()
+            .take_while(|(at, _)| *at >= since)
+            .filter(|(_, row)| seen.insert(&row.root))
+            .filter_map(|(_, row)| Checkout::at(&row.root, None))
+            .filter(|checkout| checkout.config(&settings).enabled)
+            .filter_map(|checkout| checkout.worktree);
+        for worktree in worktrees.take(PREWARMED.min(settings.base.daemon.worktrees)) {
+            self.engine.snapshots.prewarm(&worktree);
+        }
     }
 }
 

@@ -4,8 +4,8 @@ use planpin_proto::VERSION;
 use serde_json::{Map, Value, json};
 use utoipa::{IntoParams, ToSchema};
 
-use super::Health;
-use crate::reports::{
+use crate::api::Health;
+use crate::app::reports::{
     BriefReport, LogReport, Query, RecallReport, Report, StatusReport, SummaryReport,
 };
 

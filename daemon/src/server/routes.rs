@@ -14,34 +14,19 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use jiff::Timestamp;
-use planpin_proto::{Answer, Call, Dirs, Fallback, MAX_PAYLOAD, Mode, VERSION, vars};
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use planpin_proto::{Answer, Call, Dirs, Fallback, MAX_PAYLOAD, Registration, VERSION, vars};
 
 use super::{Daemon, openapi};
-use crate::files::Stamp;
-use crate::hooks;
-use crate::reports::{
-    self, BriefReport, Fault, LogReport, Query, RecallReport, Report, StatusReport, SummaryReport,
+use crate::api::Health;
+use crate::app::hooks;
+use crate::app::reports::{
+    self, BriefReport, LogReport, Query, RecallReport, Report, ReportError, StatusReport,
+    SummaryReport,
 };
-use crate::watch::WarmWorktree;
+use planpin_base::files::Stamp;
 
 /// For a caller that sets no deadline, such as curl.
 const PATIENCE: Duration = Duration::from_secs(10);
-
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct Health {
-    pub version: String,
-    pub pid: u32,
-    #[schema(value_type = String)]
-    pub started_at: Timestamp,
-    #[schema(value_type = Option<String>)]
-    pub last_hook: Option<Timestamp>,
-    pub http_port: Option<u16>,
-    pub worktrees: Vec<WarmWorktree>,
-    /// Why this daemon leaves the caller's requests to be answered one-shot, if it does.
-    pub declines: Option<String>,
-}
 
 /// Why the caller must work out the answer itself, and what it should do about the daemon.
 struct Refusal(Fallback, &'static str);
@@ -89,7 +74,7 @@ pub fn respond(answer: Answer, id: &str) -> Response {
 async fn hook(State(daemon): State<Arc<Daemon>>, headers: HeaderMap, payload: Bytes) -> Response {
     let call = call(&headers);
     daemon.handle(&call, |deadline| {
-        if call.mode != Mode::StatusLine {
+        if call.mode.via != Registration::StatusLine {
             daemon.last_hook.store(Timestamp::now().as_millisecond(), Ordering::Relaxed);
         }
         Ok(respond(hooks::answer(&daemon.engine, &call, &payload, deadline)?, &call.id))
@@ -142,7 +127,7 @@ impl Daemon {
     fn handle(
         self: &Arc<Self>,
         call: &Call,
-        work: impl FnOnce(Instant) -> Result<Response, Fault>,
+        work: impl FnOnce(Instant) -> Result<Response, ReportError>,
     ) -> Response {
         isolate(|| {
             // The rest of the caller's time is for composing and sending the answer.
@@ -157,8 +142,12 @@ impl Daemon {
             }
             match work(Instant::now() + patience) {
                 Ok(response) => response,
-                Err(Fault::OneShot(why)) => Refusal(Fallback::Declined, why.0).into_response(),
-                Err(Fault::Query(cause)) => (StatusCode::BAD_REQUEST, cause + "\n").into_response(),
+                Err(ReportError::OneShot(why)) => {
+                    Refusal(Fallback::Declined, why.0).into_response()
+                }
+                Err(ReportError::Query(cause)) => {
+                    (StatusCode::BAD_REQUEST, cause + "\n").into_response()
+                }
             }
         })
     }

@@ -1,16 +1,20 @@
 //! Deletes what is stored: on request, and when it has expired.
 
 use std::collections::{BTreeSet, HashSet};
-use std::io::{self, ErrorKind};
+use std::io::{self};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use jiff::{SignedDuration, Timestamp};
 
+use planpin_base::files::{Stamp, remove};
+use planpin_base::private;
+use planpin_core::session::{Row, SessionId};
+
 use super::clock::{Check, DAY};
-use super::{Record, Row, Store, decode, journal, key, private, save};
-use crate::files::Stamp;
-use crate::session::SessionId;
+use super::folder::{LOG, Record, Store, key};
+use super::format::{decode, save};
+use super::journal;
 
 /// The folders whose files belong to no one session, and can be made again.
 const CACHES: [&str; 2] = ["plans", "jobs"];
@@ -45,10 +49,9 @@ impl Store {
 
     /// Deletes everything but the sessions' marks, and what a running daemon needs to be reached.
     pub fn forget_all(&self) -> io::Result<()> {
-        let folders = Record::ALL.map(|record| record.layout().0).into_iter().chain(CACHES);
+        let folders = Record::ALL.map(Record::folder).into_iter().chain(CACHES);
         let files = folders.chain(["choices"]).flat_map(|folder| self.files_in(folder));
-        let loose =
-            [self.index_path(), self.folders_path(), self.folder.join(crate::logging::FILE)];
+        let loose = [self.index_path(), self.folders_path(), self.folder.join(LOG)];
         files.chain(loose).try_for_each(|path| remove(&path))
     }
 
@@ -96,8 +99,8 @@ impl Store {
 
     /// Every session that has a record of any kind, however damaged.
     pub fn stored_sessions(&self) -> impl Iterator<Item = SessionId> {
-        let layouts = Record::ALL.into_iter().map(Record::layout);
-        let all = layouts.flat_map(|(folder, ending)| self.sessions_in(folder, ending));
+        let records = Record::ALL.into_iter();
+        let all = records.flat_map(|record| self.sessions_in(record.folder(), record.ending()));
         all.collect::<BTreeSet<_>>().into_iter()
     }
 
@@ -118,20 +121,13 @@ impl Store {
 
     /// The temporary files of records whose writing was killed, or is still going on.
     fn leftovers(&self) -> impl Iterator<Item = PathBuf> {
-        let records = Record::ALL.into_iter().flat_map(|record| self.files_in(record.layout().0));
+        let records = Record::ALL.into_iter().flat_map(|record| self.files_in(record.folder()));
         records.filter(|path| leftover_of(path).is_some())
     }
 
     fn files_in(&self, folder: &str) -> impl Iterator<Item = PathBuf> + use<> {
         let entries = std::fs::read_dir(self.folder.join(folder)).into_iter().flatten();
         entries.flatten().map(|entry| entry.path())
-    }
-}
-
-pub(super) fn remove(path: &Path) -> io::Result<()> {
-    match std::fs::remove_file(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
-        _ => Ok(()),
     }
 }
 

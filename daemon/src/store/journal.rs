@@ -3,22 +3,24 @@
 //! An append takes microseconds where replacing a file takes a disk flush, and it cannot damage
 //! what is already there: a torn line is skipped.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::io::{self, Read as _, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use gix::bstr::ByteSlice;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{FORMAT, private};
-use crate::files::{self, Stamp};
+use planpin_base::cache::{self, Cache};
+use planpin_base::files::{self, Stamp};
+use planpin_base::private;
+
+use super::format::FORMAT;
 
 /// The lock is held for microseconds, so a holder that takes this long is paused, not working.
 const LOCK_PATIENCE: Duration = Duration::from_millis(100);
@@ -28,8 +30,13 @@ const CACHED_JOURNALS: usize = 128;
 /// State that is built up from events.
 pub trait Fold: Default + Clone {
     type Event: Clone + Serialize + DeserializeOwned;
+    /// Reads an event of an earlier format, for a journal whose events have changed since.
+    const UPGRADE: Option<Upgrade<Self::Event>> = None;
+
     fn apply(&mut self, at: Timestamp, event: &Self::Event);
 }
+
+pub type Upgrade<E> = fn(&Value) -> Option<E>;
 
 /// One line of a journal.
 #[derive(Serialize, Deserialize)]
@@ -61,8 +68,13 @@ impl<T> Reading<T> {
 }
 
 /// Reads and appends to journals of one kind, remembering each until its file changes.
-#[derive(Default)]
-pub struct Journals<T>(Mutex<HashMap<PathBuf, Reading<T>>>);
+pub struct Journals<T>(Mutex<Cache<PathBuf, Reading<T>>>);
+
+impl<T> Default for Journals<T> {
+    fn default() -> Self {
+        Self(Mutex::new(cache::bounded(CACHED_JOURNALS)))
+    }
+}
 
 impl<E: Serialize + DeserializeOwned> Entry<E> {
     pub fn new(at: Timestamp, call: &str, events: Vec<E>) -> Self {
@@ -72,7 +84,11 @@ impl<E: Serialize + DeserializeOwned> Entry<E> {
     /// Every entry that can be read from a journal's bytes.
     pub fn all(bytes: &[u8]) -> impl Iterator<Item = Self> {
         let parse = |line: &[u8]| serde_json::from_slice::<Self>(line).ok();
-        bytes.lines().filter_map(parse).filter(|entry| entry.v <= FORMAT)
+        bytes.split(|&byte| byte == b'\n').filter_map(parse).filter(|entry| entry.v <= FORMAT)
+    }
+
+    pub fn is_of_earlier_format(&self) -> bool {
+        self.v < FORMAT
     }
 
     pub fn line(&self) -> io::Result<Vec<u8>> {
@@ -93,10 +109,10 @@ impl<T: Fold> Journals<T> {
     /// The journal's state, without the effects of the call with id `call`.
     pub fn read(&self, path: &Path, call: &str) -> Reading<T> {
         let Some(stamp) = Stamp::at(path) else { return Reading::default() };
-        let is_current = |cached: &&Reading<T>| {
-            cached.stamp == Some(stamp) && (call.is_empty() || cached.last_call != call)
-        };
-        if let Some(cached) = self.0.lock().get(path).filter(is_current) {
+        if let Some(cached) = self.0.lock().get(path)
+            && cached.stamp == Some(stamp)
+            && (call.is_empty() || cached.last_call != call)
+        {
             return cached.clone();
         }
         let reading = match load(path, call) {
@@ -126,7 +142,7 @@ impl<T: Fold> Journals<T> {
         let line = entry.line_after(reading.torn)?;
         file.write_all(&line)?;
         // Dropping the cached copy first lets the state be updated in place.
-        self.0.lock().remove(path);
+        self.0.lock().pop(path);
         let state = Arc::make_mut(&mut reading.state);
         entry.events.iter().for_each(|event| state.apply(entry.at, event));
         // Any other growth is from a writer that gave up on the lock, and is not in `state`.
@@ -146,20 +162,53 @@ impl<T: Fold> Journals<T> {
             return Ok(());
         }
         // Trying that again could lose every race to other writers, so the cache is left behind.
-        let (mut file, mut last) = (open_locked(path)?, [b'\n']);
-        if file.seek(SeekFrom::End(-1)).is_ok() {
-            file.read_exact(&mut last)?;
-        }
-        file.write_all(&entry.line_after(last != [b'\n'])?)
+        append(path, &entry)
     }
 
     fn remember(&self, path: &Path, reading: Reading<T>) {
-        let mut cache = self.0.lock();
-        if cache.len() >= CACHED_JOURNALS {
-            cache.clear();
-        }
-        cache.insert(path.to_owned(), reading);
+        self.0.lock().put(path.to_owned(), reading);
     }
+}
+
+/// Every entry that can be read from a journal's bytes, in the present format.
+pub fn entries<T: Fold>(bytes: &[u8]) -> impl Iterator<Item = Entry<T::Event>> {
+    bytes.split(|&byte| byte == b'\n').filter_map(|line| {
+        let entry = Entry::all(line).next()?;
+        let Some(upgrade) = T::UPGRADE else { return Some(entry) };
+        if !entry.is_of_earlier_format() {
+            return Some(entry);
+        }
+        let events = Entry::<Value>::all(line).next()?.events;
+        Some(Entry::new(entry.at, &entry.call, events.iter().filter_map(upgrade).collect()))
+    })
+}
+
+/// Appends a line, whatever the file holds.
+pub fn append<E: Serialize + DeserializeOwned>(path: &Path, entry: &Entry<E>) -> io::Result<()> {
+    let mut file = open_locked(path)?;
+    let mut last = [b'\n'];
+    if file.seek(SeekFrom::End(-1)).is_ok() {
+        file.read_exact(&mut last)?;
+    }
+    file.write_all(&entry.line_after(last != [b'\n'])?)
+}
+
+/// Empties the file if `is_spent` accepts every event in it.
+pub fn empty_if<E>(path: &Path, is_spent: impl Fn(&E) -> bool) -> io::Result<()>
+where
+    E: Serialize + DeserializeOwned,
+{
+    if Stamp::at(path).is_none_or(|stamp| stamp.size == 0) {
+        return Ok(());
+    }
+    let mut file = File::options().read(true).write(true).open(path)?;
+    lock_briefly(&file);
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes)?;
+    if Entry::<E>::all(&bytes).all(|entry| entry.events.iter().all(&is_spent)) {
+        file.set_len(0)?;
+    }
+    Ok(())
 }
 
 /// Drops the events that `keep` refuses. Lines that cannot be read are left as they are.
@@ -207,11 +256,15 @@ fn load<T: Fold>(path: &Path, call: &str) -> io::Result<Reading<T>> {
     let (file, metadata) = files::open_regular(path)?;
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     file.take(metadata.len()).read_to_end(&mut bytes)?;
-    let (mut state, mut replayed, mut last_call) = (T::default(), false, String::new());
+    let mut state = T::default();
+    let mut replayed = false;
+    let mut last_call = String::new();
     // A process that was paused with the lock writes its line after the one that stood in for it.
     let mut calls = HashSet::new();
-    for entry in Entry::all(&bytes).filter(|it| it.call.is_empty() || calls.insert(it.call.clone()))
-    {
+    for entry in entries::<T>(&bytes) {
+        if !entry.call.is_empty() && !calls.insert(entry.call.clone()) {
+            continue;
+        }
         if !call.is_empty() && entry.call == call {
             replayed = true;
             continue;

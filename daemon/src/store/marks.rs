@@ -7,9 +7,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Fold, Store};
-use crate::config::Limit;
-use crate::session::SessionId;
+use planpin_core::config::Limit;
+use planpin_core::session::SessionId;
+
+use super::folder::Store;
+use super::journal::{Entry, Fold};
 
 const FOLDER: &str = "private";
 

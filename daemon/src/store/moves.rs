@@ -13,8 +13,12 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Record, Store, journal, load, private, save};
-use crate::files::Stamp;
+use planpin_base::files::Stamp;
+use planpin_base::private;
+
+use super::folder::{Record, Store};
+use super::format::{load, save};
+use super::journal;
 
 /// The fields of a journal's events that name a place in the worktree.
 const PATH_FIELDS: [&str; 5] = ["root", "repo", "path", "project_dir", "set_aside"];

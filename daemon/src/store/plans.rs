@@ -5,8 +5,10 @@
 
 use std::io::{self, Write};
 
-use super::{Record, Store, forget, private};
-use crate::session::SessionId;
+use planpin_base::{files, private};
+use planpin_core::session::SessionId;
+
+use super::folder::{Record, Store};
 
 /// One version of a plan, with its secrets redacted.
 pub struct SeenPlan {
@@ -26,7 +28,7 @@ impl Store {
         let content: String = [seen].into_iter().chain(&before).map(SeenPlan::encode).collect();
         let path = self.path(Record::SeenPlan, session);
         // Some filesystems flush a file that is truncated or renamed over, but not a new one.
-        forget::remove(&path)?;
+        files::remove(&path)?;
         private::open_for_append(&path)?.write_all(content.as_bytes())
     }
 

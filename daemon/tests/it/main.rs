@@ -8,7 +8,6 @@ mod briefs;
 mod exact;
 mod handover;
 mod install;
-mod ledger;
 mod manual;
 mod plans;
 mod reliability;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use clap::CommandFactory;
-use planpin::config::Config;
+use planpin_core::config::Config;
 use serde_json::{Value, json};
 use utoipa::PartialSchema;
 

@@ -2,7 +2,8 @@
 
 use std::process::Stdio;
 
-use planpin::ledger::Ledger;
+use planpin_agents::claude::transcript::Format;
+use planpin_agents::transcript::FollowedLedger;
 use serde_json::json;
 
 use super::repo;
@@ -22,7 +23,11 @@ pub fn run(_: &Baseline) {
 
     let mut first = Samples::default();
     for _ in 0..21 {
-        assert!(first.measure(|| Ledger::default().catch_up(&session.transcript(), None)));
+        assert!(first.measure(|| FollowedLedger::default().catch_up(
+            &Format,
+            &session.transcript(),
+            None
+        )));
     }
     println!("First read of 10 MB: {:.0} MB/s.", transcript.bytes as f64 / 1e3 / first.median());
 
@@ -32,7 +37,9 @@ pub fn run(_: &Baseline) {
         transcript.grow_to(transcript.bytes + 1);
         ours.hook(&session, "PreCompact", json!({ "trigger": "auto" }));
         let content = std::fs::read(&handoff).unwrap();
-        write.measure(|| planpin::files::replace(&sandbox.root.join("durable"), &content).unwrap());
+        write.measure(|| {
+            planpin_base::files::replace(&sandbox.root.join("durable"), &content).unwrap()
+        });
     });
     let (ours, no_op, write) = (ours.median(), no_op.median(), write.median());
     let times = (ours - write) / no_op;

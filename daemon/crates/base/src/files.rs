@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use atomic_write_file::AtomicWriteFile;
@@ -13,11 +13,13 @@ const FINE_TICK: Duration = Duration::from_millis(20);
 /// The same where only whole seconds are kept; FAT keeps every second one.
 const COARSE_TICK: Duration = Duration::from_secs(2);
 
+/// Device and inode, or zeros where the platform hides them.
+pub type Identity = (u64, u64);
+
 /// What `stat` says about one version of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
-    /// Device and inode, or zeros where the platform hides them.
-    pub identity: (u64, u64),
+    pub identity: Identity,
     pub size: u64,
     pub modified: SystemTime,
     /// The last change of content or metadata, which a program cannot set back.
@@ -30,17 +32,28 @@ impl Stamp {
         fs::metadata(path).ok().as_ref().map(Self::of)
     }
 
+    #[cfg(unix)]
+    pub fn of(metadata: &Metadata) -> Self {
+        use std::os::unix::fs::MetadataExt;
+        let since_epoch =
+            Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
+        Self {
+            identity: (metadata.dev(), metadata.ino()),
+            size: metadata.len(),
+            modified: metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH),
+            changed: SystemTime::UNIX_EPOCH + since_epoch,
+        }
+    }
+
+    #[cfg(not(unix))]
     pub fn of(metadata: &Metadata) -> Self {
         let modified = metadata.modified().unwrap_or(SystemTime::UNIX_EPOCH);
-        #[cfg(unix)]
-        let (identity, changed) = {
-            use std::os::unix::fs::MetadataExt;
-            let since = Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32);
-            ((metadata.dev(), metadata.ino()), SystemTime::UNIX_EPOCH + since)
-        };
-        #[cfg(not(unix))]
-        let (identity, changed) = ((0, 0), modified);
-        Self { identity, size: metadata.len(), modified, changed }
+        Self { identity: (0, 0), size: metadata.len(), modified, changed: modified }
+    }
+
+    pub fn device(&self) -> u64 {
+        let (device, _) = self.identity;
+        device
     }
 
     /// Whether any later write must give another stamp. Only then may content be cached by it.
@@ -52,13 +65,17 @@ impl Stamp {
         self.changed.elapsed().is_ok_and(|age| age > tick)
     }
 
+    pub fn changed_at(&self) -> Timestamp {
+        Timestamp::try_from(self.changed).unwrap_or(Timestamp::UNIX_EPOCH)
+    }
+
     pub fn modified_at(&self) -> Timestamp {
         Timestamp::try_from(self.modified).unwrap_or(Timestamp::UNIX_EPOCH)
     }
 }
 
 /// The path with every link resolved, and on Windows in the form that other programs accept.
-pub fn canonical(path: &Path) -> io::Result<std::path::PathBuf> {
+pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
@@ -66,10 +83,10 @@ pub fn canonical(path: &Path) -> io::Result<std::path::PathBuf> {
 pub fn open_regular(path: &Path) -> io::Result<(File, Metadata)> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(
-        &mut options,
-        libc::O_NONBLOCK | libc::O_NOCTTY,
-    );
+    {
+        use std::os::unix::fs::OpenOptionsExt;
+        options.custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY);
+    }
     let file = options.read(true).open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
@@ -84,4 +101,12 @@ pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let mut file = AtomicWriteFile::open(target)?;
     file.write_all(content)?;
     file.commit()
+}
+
+/// Deletes a file, unless it is gone already.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => Ok(()),
+    }
 }

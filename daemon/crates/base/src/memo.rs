@@ -1,25 +1,27 @@
 //! Remembers what was worked out from a file, for as long as the file stays the same.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use crate::cache::{self, Cache};
 use crate::files::Stamp;
 
 pub struct Memo<T> {
-    capacity: usize,
-    values: Mutex<HashMap<PathBuf, Stamped<T>>>,
+    values: Mutex<Cache<PathBuf, Remembered<T>>>,
 }
 
-/// A value has no stamp while its file is so new that another write could go unnoticed.
-type Stamped<T> = (Option<Stamp>, Arc<T>);
+struct Remembered<T> {
+    /// `None` if the file was so new that another write could have left its stamp the same.
+    stamp: Option<Stamp>,
+    value: Arc<T>,
+}
 
 impl<T> Memo<T> {
-    /// When more than `capacity` files are remembered, all are forgotten.
+    /// Past `capacity` files, the one that was asked about longest ago is forgotten.
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, values: Mutex::default() }
+        Self { values: Mutex::new(cache::bounded(capacity)) }
     }
 
     /// The value for the file that now has `stamp`. `work` gets the outdated value, if any.
@@ -29,21 +31,18 @@ impl<T> Memo<T> {
         stamp: Stamp,
         work: impl FnOnce(Option<Arc<T>>) -> Arc<T>,
     ) -> Arc<T> {
-        let known = self.values.lock().get(path).cloned();
-        if let Some((_, value)) = known.as_ref().filter(|(known, _)| *known == Some(stamp)) {
-            return value.clone();
-        }
+        let outdated = match self.values.lock().get(path) {
+            Some(known) if known.stamp == Some(stamp) => return Arc::clone(&known.value),
+            Some(known) => Some(Arc::clone(&known.value)),
+            None => None,
+        };
         let stamp = stamp.is_settled().then_some(stamp);
-        let value = work(known.map(|(_, value)| value));
-        let mut values = self.values.lock();
-        if values.len() >= self.capacity && !values.contains_key(path) {
-            values.clear();
-        }
-        values.insert(path.to_owned(), (stamp, value.clone()));
+        let value = work(outdated);
+        self.values.lock().put(path.to_owned(), Remembered { stamp, value: Arc::clone(&value) });
         value
     }
 
     pub fn forget(&self, path: &Path) {
-        self.values.lock().remove(path);
+        self.values.lock().pop(path);
     }
 }

@@ -38,7 +38,7 @@ pub fn open_for_append(path: &Path) -> io::Result<File> {
         use std::os::unix::fs::OpenOptionsExt;
         options.mode(0o600).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK);
     }
-    // Windows locks only a file that is open for reading too.
+    // It is opened for reading too, because Windows locks no other file.
     in_folder(path, || options.read(true).append(true).create(true).open(path))
 }
 
@@ -62,13 +62,15 @@ pub fn survive_size_limit() {
     }
 }
 
-/// The folder nearly always exists, so it is made only after `open` has missed it.
+/// Makes the folder only after `open` has missed it, because it nearly always exists.
 fn in_folder<T>(path: &Path, mut open: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    match (open(), path.parent()) {
-        (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
-            create_folder(folder)?;
-            open()
-        }
-        (opened, _) => opened,
+    let opened = open();
+    if let Err(error) = &opened
+        && error.kind() == ErrorKind::NotFound
+        && let Some(folder) = path.parent()
+    {
+        create_folder(folder)?;
+        return open();
     }
+    opened
 }

@@ -127,6 +127,11 @@ pub fn block_overhead(name: &str) -> usize {
     "<planpin->\n\n</planpin->".len() + 2 * name.len()
 }
 
+/// A path as it is typed in a command that the user is advised to run.
+pub fn shell_word(path: &str) -> String {
+    shlex::try_quote(path).map_or(path.to_owned(), Into::into)
+}
+
 /// A number with thousands separators: "182,340".
 pub fn thousands(number: u64) -> String {
     match number {

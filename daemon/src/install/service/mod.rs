@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::site::path_text;
 use super::{Finding, Site, disk};
-use crate::text;
+use planpin_base::text;
 
 const ON_DEMAND: &str = "the shim starts the daemon on demand";
 /// Enough of a service manager's complaint to act on.

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use planpin_proto::{Dirs, Fallback, vars};
 
-use crate::client::Client;
+use crate::api::ApiClient;
 use crate::config::Settings;
-use crate::files::Stamp;
-use crate::store::private;
+use planpin_base::files::Stamp;
+use planpin_base::private;
 
 /// A daemon that answers nothing for this long is stuck. Slow work never delays its health check.
 const STUCK_AFTER: Duration = Duration::from_secs(5);
@@ -207,7 +207,7 @@ fn end_if_stuck(dirs: &Dirs, lock_path: &Path) -> Result<()> {
     let (deadline, suspect) = (Instant::now() + STUCK_AFTER, holder(dirs));
     while let Some(left) = deadline.checked_duration_since(Instant::now()) {
         ensure!(
-            Client::connect(dirs, left).is_none_or(|client| !client.is_answered()),
+            ApiClient::connect(dirs, left).is_none_or(|client| !client.is_answered()),
             NotNeeded("the daemon answers")
         );
         // It ended or was stopped meanwhile. The next hook starts another if one is wanted.

@@ -15,8 +15,8 @@ use rustix::fs::FlockOperation;
 use rustix::process::{Flock, FlockType, Pid, Signal};
 
 use super::Holder;
-use crate::files;
-use crate::store::private;
+use planpin_base::files;
+use planpin_base::private;
 
 pub fn usable_socket() -> Result<PathBuf> {
     let socket = Dirs::socket();

@@ -139,7 +139,7 @@ fn a_full_plan_and_a_flood_of_long_paths_stay_within_the_cap() {
     (0..300).for_each(|number| drop(sandbox.write(format!("{number:0>200}"), "")));
     let brief = startup_brief(&sandbox);
     assert_has(&brief, &[plan.trim(), "src/part0.rs (missing)", "301 paths", "Initial commit"]);
-    assert!(planpin::text::units(&brief) <= 7_500);
+    assert!(planpin_base::text::units(&brief) <= 7_500);
 }
 
 #[test]

@@ -120,8 +120,11 @@ fn a_long_plan_keeps_its_next_step_and_decisions_within_the_cap() {
     sandbox.write("PLAN.md", PLAN.replace("- [x] 1.", &format!("{done}- [x] 1.")));
     let brief = startup_brief(&sandbox);
     assert_has(&brief, &["a selection from PLAN.md", "disk is read-only"]);
-    assert_has(planpin::text::prefix(&brief, 2_000), &["a year of invoices", "the empty year"]);
-    assert!(planpin::text::units(&brief) <= 7_500);
+    assert_has(
+        planpin_base::text::prefix(&brief, 2_000),
+        &["a year of invoices", "the empty year"],
+    );
+    assert!(planpin_base::text::units(&brief) <= 7_500);
 }
 
 #[test]
@@ -191,7 +194,7 @@ fn a_subagent_gets_only_the_goal_and_decisions() {
         assert_eq!(output["hookSpecificOutput"]["hookEventName"], event);
         assert_has(&text, &["a year of invoices", "disk is read-only"]);
         assert_lacks(&text, &["Stream the archive", "Branch"]);
-        assert!(planpin::text::units(&text) <= 1_500);
+        assert!(planpin_base::text::units(&text) <= 1_500);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finding a worktree agrees with git.
 
-use planpin::git::Worktree;
-use planpin::watch::Snapshots;
+use planpin_git::Snapshots;
+use planpin_git::Worktree;
 
 use super::rig::{Rig, environment, far, lines};
 

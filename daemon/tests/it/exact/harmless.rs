@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use planpin::files::Stamp;
-use planpin::git::Worktree;
-use planpin::watch::{NeedsOneShot, Snapshots};
+use planpin_base::files::Stamp;
+use planpin_base::snapshot::NeedsOneShot;
+use planpin_git::Snapshots;
+use planpin_git::Worktree;
 
 use super::rig::{LIMITS, Rig, environment, far, lines};
 use crate::sandbox::{wait_until, which};

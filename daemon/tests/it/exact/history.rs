@@ -1,6 +1,6 @@
 //! Branches, commits, operations in progress, and the work done since a file changed.
 
-use planpin::git::{Divergence, FileState, Head, Known};
+use planpin_base::snapshot::{Divergence, FileState, Head, Known};
 
 use super::rig::Rig;
 

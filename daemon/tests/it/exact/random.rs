@@ -2,11 +2,15 @@
 //!
 //! `PLANPIN_TEST_SEEDS=100..200` runs other seeds.
 
+use std::ops::Range;
+
 use fastrand::Rng;
 
 use super::rig::Rig;
 
 const STEPS: usize = 60;
+/// How many seeds are checked at a time.
+const WORKERS: usize = 4;
 const FOLDERS: [&str; 7] = [".", "dir", "dir/deep", "new", "new/in", "sub", "build"];
 const NAMES: [&str; 8] = ["a", "b", "c", "d", "x.log", "dir.txt", "new", "two words"];
 const PATTERNS: [&str; 9] = ["*.log", "build/", "!x.log", "/new", "dir/", "d", "*", "!*/", ""];
@@ -81,7 +85,13 @@ const OPERATIONS: &[&str] = &[
 fn random_operations_never_make_the_answers_differ() {
     let range = std::env::var("PLANPIN_TEST_SEEDS").unwrap_or_else(|_| "0..4".into());
     let (first, end) = range.split_once("..").unwrap();
-    (first.parse().unwrap()..end.parse().unwrap()).for_each(check_seed);
+    let seeds: Range<u64> = first.parse().unwrap()..end.parse().unwrap();
+    std::thread::scope(|scope| {
+        for worker in 0..WORKERS {
+            let share = seeds.clone().skip(worker).step_by(WORKERS);
+            scope.spawn(move || share.for_each(check_seed));
+        }
+    });
 }
 
 fn check_seed(seed: u64) {

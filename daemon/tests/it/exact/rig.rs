@@ -4,9 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use planpin::files::Stamp;
-use planpin::git::{Environment, Snapshot, WorkSince, Worktree};
-use planpin::watch::{Limits, Mode, Snapshots, View};
+use planpin_base::files::Stamp;
+use planpin_base::snapshot::{Snapshot, WorkSince};
+use planpin_git::{Environment, Worktree};
+use planpin_git::{Limits, Mode, Snapshots, View};
 
 use crate::sandbox::{Ran, Sandbox, run, which};
 

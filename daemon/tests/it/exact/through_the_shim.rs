@@ -1,6 +1,7 @@
 //! Upheavals that a running daemon must notice, seen in the brief that the shim prints.
 
 use std::fs;
+use std::io::Write;
 
 use rustix::process::Signal;
 
@@ -14,8 +15,12 @@ fn changes_lost_to_a_full_kernel_queue_are_found() {
     let daemons = rig.sandbox.processes();
     daemons.iter().for_each(|&pid| pause(pid));
     // The kernel merges an event into an equal one before it, so two files take turns.
-    for number in 0..limit.trim().parse::<usize>().unwrap() {
-        rig.sandbox.write(["a", "b"][number % 2], "edited");
+    let mut files =
+        ["a", "b"].map(|name| fs::File::create(rig.sandbox.project.join(name)).unwrap());
+    for _ in 0..limit.trim().parse::<usize>().unwrap() {
+        for file in &mut files {
+            file.write_all(b"x").unwrap();
+        }
     }
     rig.sh("mkdir new; touch new/n; git add new; git commit -qm unseen; rm dir/c");
     daemons.iter().for_each(|&pid| signal(pid, Signal::CONT));

@@ -4,31 +4,19 @@ use std::fs;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use planpin::git::Worktree;
-use planpin::watch::{Limits, Mode, Snapshots};
+use planpin_git::Worktree;
+use planpin_git::{Limits, Mode, Snapshots};
 
 use super::rig::{LIMITS, Rig, daemon, environment, far, lines};
 use crate::sandbox::wait_until;
 
 #[test]
 fn ten_thousand_edits_on_busy_processors_give_no_stale_answer() {
-    let (rig, done) = (Rig::new(), AtomicBool::new(false));
-    let (worktree, file) = (rig.worktree(), rig.sandbox.project.join("dir/deep/d"));
-    let (committed, folder) = (fs::read(&file).unwrap(), rig.sandbox.project.join("new"));
-    let round = |number: usize| {
-        let (change, expected): (_, &[&str]) = match number % 4 {
-            0 => (fs::write(&file, "edited"), &[" M dir/deep/d"]),
-            1 => (fs::write(&file, &committed), &[]),
-            2 => (
-                fs::create_dir(&folder).and_then(|()| fs::write(folder.join("n"), "")),
-                &["?? new/"],
-            ),
-            _ => (fs::remove_dir_all(&folder), &[]),
-        };
-        let snapshot = rig.warm.view(&worktree, far()).snapshot();
-        change.is_ok()
-            && snapshot.is_ok_and(|s| s.changes.known().is_ok_and(|c| c.lines == expected))
-    };
+    // Several worktrees share the edits, because each edit mostly waits for a processor. Each has
+    // its own watcher, so one's barrier cannot stand in for another's.
+    let rigs: [Rig; 8] = std::array::from_fn(|_| Rig::new());
+    let edits_each = 10_000 / rigs.len();
+    let done = AtomicBool::new(false);
     let stale = std::thread::scope(|scope| {
         for _ in 0..std::thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
@@ -37,12 +25,48 @@ fn ten_thousand_edits_on_busy_processors_give_no_stale_answer() {
                 }
             });
         }
-        let stale = scope.spawn(|| (0..10_000).filter(|&number| !round(number)).count()).join();
+        let editors =
+            rigs.each_ref().map(|rig| scope.spawn(move || stale_answers(rig, edits_each)));
+        let stale = editors.map(|editor| editor.join().ok());
         done.store(true, Ordering::Relaxed);
-        stale.unwrap()
+        stale
     });
-    assert_eq!(stale, 0);
-    rig.assert_watched();
+    assert_eq!(stale, [Some(0); 8]);
+    rigs.iter().for_each(Rig::assert_watched);
+}
+
+/// Asks for a snapshot straight after each edit, and counts those that miss it.
+fn stale_answers(rig: &Rig, edits: usize) -> usize {
+    let worktree = rig.worktree();
+    let file = rig.sandbox.project.join("dir/deep/d");
+    let folder = rig.sandbox.project.join("new");
+    let committed = fs::read(&file).unwrap();
+    let mut stale = 0;
+    for number in 0..edits {
+        let expected: &[&str] = match number % 4 {
+            0 => {
+                fs::write(&file, "edited").unwrap();
+                &[" M dir/deep/d"]
+            }
+            1 => {
+                fs::write(&file, &committed).unwrap();
+                &[]
+            }
+            2 => {
+                fs::create_dir(&folder).unwrap();
+                fs::write(folder.join("n"), "").unwrap();
+                &["?? new/"]
+            }
+            _ => {
+                fs::remove_dir_all(&folder).unwrap();
+                &[]
+            }
+        };
+        if lines(&rig.warm.view(&worktree, far()).snapshot().unwrap()) != expected {
+            stale += 1;
+        }
+    }
+    stale
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Comparing a plan with its earlier self, with a copy and with a summary.
 
-use planpin::plan::Decision;
-use planpin::text::units;
+use planpin_base::text::units;
+use planpin_plan::Decision;
 
 use super::{EXPORT, filler, parse};
 

@@ -1,6 +1,6 @@
 //! What survives when a plan is fitted into a budget.
 
-use planpin::text::{prefix, units};
+use planpin_base::text::{prefix, units};
 
 use super::{EXPORT, filler, parse};
 

@@ -1,6 +1,6 @@
 //! Plans whose layout suggests a wrong next step, or progress that was not made.
 
-use planpin::plan::State;
+use planpin_plan::State;
 
 use super::progress::{check_next, progress};
 use super::{filler, parse};

@@ -7,7 +7,7 @@ mod misleading;
 mod progress;
 mod robustness;
 
-use planpin::plan::Plan;
+use planpin_plan::Plan;
 
 /// A plan in the shape that `planpin init` suggests.
 const EXPORT: &str = "\

@@ -1,7 +1,7 @@
 //! Steps, their states, the next one, and when a plan is finished.
 
-use planpin::plan::State::{self, *};
-use planpin::plan::TEMPLATE;
+use planpin_plan::State::{self, *};
+use planpin_plan::TEMPLATE;
 
 use super::{EXPORT, parse};
 

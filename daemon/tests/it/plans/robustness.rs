@@ -1,7 +1,7 @@
 //! Plans as they are really saved, random plans, and absurd ones.
 
-use planpin::plan::Plan;
-use planpin::text::{block, prefix, units};
+use planpin_base::text::{block, prefix, units};
+use planpin_plan::Plan;
 
 use super::{EXPORT, decisions, parse};
 

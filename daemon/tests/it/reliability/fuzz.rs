@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use fastrand::Rng;
-use planpin::engine::Engine;
+use planpin::app::engine::Engine;
 use planpin_proto::{Answer, Call, Dirs, Mode, Reply, peek};
 use serde_json::{Value, json};
 
@@ -75,9 +75,11 @@ fn a_damaged_payload_never_blocks_and_gets_silence_or_valid_output() {
         if peek::cwd(&input).is_some_and(|cwd| cwd.starts_with('/')) {
             continue;
         }
-        let mode = rng.choice([Mode::Claude, Mode::Claude, Mode::Codex, Mode::Gemini]).unwrap();
+        let mode = rng
+            .choice(["claude", "claude", "codex", "gemini"].map(|name| Mode::named(name).unwrap()))
+            .unwrap();
         let call = Call { mode, ..call.clone() };
-        let answer = planpin::hooks::answer(&engine, &call, &input, Instant::now() + PATIENCE);
+        let answer = planpin::app::hooks::answer(&engine, &call, &input, Instant::now() + PATIENCE);
         let Answer { text, block, .. } = answer.unwrap();
         // The client reads PreCompact's output as plain text.
         let is_plain = String::from_utf8_lossy(&input).contains("PreCompact");

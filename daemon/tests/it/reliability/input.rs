@@ -75,6 +75,6 @@ fn a_plan_that_is_unsafe_to_read_is_not_read_and_the_brief_says_why() {
     check("device", "out of the project");
     symlink(sandbox.write(sandbox.home.join("private.md"), "Goal: hunter2"), &plan).unwrap();
     check("link", "out of the project");
-    File::create(&plan).unwrap().set_len(planpin::plan::MAX_BYTES + 1).unwrap();
+    File::create(&plan).unwrap().set_len(planpin_plan::MAX_BYTES + 1).unwrap();
     check("large", "limit of 8 MiB");
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use planpin::files::Stamp;
+use planpin_base::files::Stamp;
 
 use super::{every_event, project, start, tree};
 use crate::agent::PLAN;

@@ -52,7 +52,7 @@ fn files_of_format_1_still_open() {
 #[test]
 fn files_of_a_later_format_or_damaged_count_as_absent() {
     for damage in
-        [|text: String| text.replace("\"v\":1", "\"v\":2"), |text: String| text[..20].to_owned()]
+        [|text: String| text.replace("\"v\":1", "\"v\":99"), |text: String| text[..20].to_owned()]
     {
         let sandbox = with_format_1();
         for (path, bytes) in tree(&sandbox.state()).into_iter().filter(|(path, _)| path.is_file()) {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::time::Instant;
 
-use planpin::engine::Engine;
+use planpin::app::engine::Engine;
 use planpin_proto::{Answer, Call, Dirs, Fallback};
 use rustix::process::Signal;
 use serde_json::json;
@@ -42,7 +42,7 @@ fn a_call_that_a_paused_daemon_reads_late_changes_nothing_more() {
     daemon(&sandbox);
     assert!(context(&prompt(&session, "Go on.")).contains("Email it"));
     assert_eq!(prompt(&session, "And on."), json!(null));
-    assert_eq!(fs::read_to_string(journal(&session)).unwrap().matches("Said once.").count(), 1);
+    assert_eq!(fs::read_to_string(journal(&session)).unwrap().matches("prompted").count(), 3);
 }
 
 #[test]
@@ -69,7 +69,9 @@ fn a_call_that_stalls_after_it_was_admitted_replaces_no_file() {
             ("PostCompact", json!({ "compact_summary": "An outdated summary." })),
         ] {
             let (payload, deadline) = (session.payload(event, fields), Instant::now() + PATIENCE);
-            assert!(planpin::hooks::answer(&engine, &late, payload.as_bytes(), deadline).is_err());
+            assert!(
+                planpin::app::hooks::answer(&engine, &late, payload.as_bytes(), deadline).is_err()
+            );
             assert!(tree(&sandbox.state()) == before, "{event} wrote");
         }
     };

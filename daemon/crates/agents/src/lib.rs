@@ -1,0 +1,33 @@
+//! What is particular to each coding agent: one folder each, behind the [`Adapter`] trait.
+
+mod adapter;
+pub mod claude;
+mod codex;
+mod gemini;
+pub mod hooks;
+pub mod transcript;
+pub mod version;
+mod wire;
+
+use planpin_core::session::Session;
+use planpin_proto::Agent;
+
+pub use self::adapter::{Adapter, Decoded};
+pub use self::claude::writer;
+
+pub fn of(agent: Agent) -> &'static dyn Adapter {
+    match agent {
+        Agent::Claude => &claude::Claude,
+        Agent::Codex => &codex::Codex,
+        Agent::Gemini => &gemini::Gemini,
+    }
+}
+
+/// The agent that is meant where none is named.
+pub fn default_agent() -> &'static dyn Adapter {
+    of(Agent::default())
+}
+
+pub fn of_session(session: &Session) -> &'static dyn Adapter {
+    of(Agent::named(&session.state.client.agent).unwrap_or_default())
+}

@@ -1,0 +1,71 @@
+//! Reading a transcript, whichever agent wrote it.
+//!
+//! A [`TranscriptFormat`] turns lines into the ledger's items. Everything else here is the same for
+//! all agents. Reading never fails: what could not be read becomes one of the ledger's gaps.
+
+mod conversation;
+mod cursor;
+mod followed;
+pub(crate) mod json;
+pub(crate) mod scanner;
+mod tail;
+
+use jiff::Timestamp;
+use planpin_core::ledger::item::{Item, Size, Speech};
+
+pub use self::conversation::conversation;
+pub use self::cursor::MAX_LINE_BYTES;
+pub use self::followed::FollowedLedger;
+pub use self::tail::last_reply;
+
+/// One agent's way of writing a transcript, which is one record to a line.
+pub trait TranscriptFormat: Sync {
+    /// A reader that goes on from what [`Reader::state`] gave. Null, or a state that it cannot use,
+    /// gives a new reader.
+    fn reader(&self, state: &serde_json::Value) -> Box<dyn Reader>;
+
+    /// The user's own part of a prompt that a hook reported, as a reader would give it.
+    fn speech(&self, prompt: &str) -> Option<Speech>;
+
+    /// What a line says of the context's size, taken alone. Lines are given newest first.
+    fn size(&self, line: &str) -> Option<Size>;
+}
+
+pub trait Reader {
+    /// Adds the line's items to `items`.
+    fn read(&mut self, line: &str, items: &mut Vec<Item>) -> Line;
+
+    /// All that the reader must remember between readings. It is stored, so any text in it is redacted.
+    fn state(&self) -> serde_json::Value;
+}
+
+/// What a line turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Line {
+    /// A record of this format, with its time.
+    Record(Option<Timestamp>),
+    /// JSON that this format does not know.
+    Foreign(Option<Timestamp>),
+    Broken,
+}
+
+/// Reads a line, and passes each of its items to `visit`.
+fn visit_items(
+    reader: &mut dyn Reader,
+    line: &str,
+    mut visit: impl FnMut(Option<Timestamp>, Item),
+) -> Line {
+    let mut items = Vec::new();
+    let read = reader.read(line, &mut items);
+    if let Line::Record(at) | Line::Foreign(at) = read {
+        for item in items {
+            visit(at, item);
+        }
+    }
+    read
+}
+
+/// The text of a line. A byte order mark is dropped, and invalid bytes are replaced.
+fn decode(line: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode_with_bom_removal(line).0
+}

@@ -1,0 +1,118 @@
+//! Decides what goes in a brief. Hooks and `planpin brief` both come here.
+
+use planpin_base::snapshot::NeedsOneShot;
+
+use super::git::GitPart;
+use super::layout::{self, Brief, Parts};
+use super::plan::{self, PlanPart, ShownPlan};
+use super::read_first;
+use crate::context::{Capabilities, Context};
+use crate::handoff;
+use crate::job_results::{self, JobResult};
+use crate::plans::{self, DatedPlan, Selection};
+use crate::session::{Session, StartKind};
+use crate::sources::SharedLedger;
+
+/// Whom a brief is for, and when.
+pub struct Occasion<'a> {
+    pub kind: StartKind,
+    pub agent: &'a Capabilities,
+    /// `None` for a session that has yet to start.
+    pub session: Option<&'a Session>,
+    /// The session's handoff is about to be saved, so the brief may point to it.
+    pub saves_handoff: bool,
+}
+
+/// A brief, with what it tells the agent of.
+pub struct Built {
+    pub brief: Brief,
+    pub plan: Option<DatedPlan>,
+    pub job_results: Vec<JobResult>,
+}
+
+/// What was said and done before, in this session or in the one that it continues.
+struct Past {
+    ledger: SharedLedger,
+    handoff_path: Option<String>,
+    is_another_sessions: bool,
+}
+
+pub fn build(
+    cx: &Context,
+    occasion: &Occasion,
+    selection: &Selection,
+) -> Result<Built, NeedsOneShot> {
+    let past = Past::of(cx, occasion, selection);
+    let mut notes = Vec::new();
+    let mut dated = None;
+    let mut plan_part = PlanPart::None;
+    if let Some(plan) = &selection.plan {
+        match plans::read(cx, plan) {
+            Ok(read) => {
+                let dated = dated.insert(plans::date(cx, plan, read)?);
+                notes.extend(read_first::note(cx, plan, &dated.file.plan));
+                plan_part = PlanPart::Read(ShownPlan::new(cx, dated));
+            }
+            Err(why) => plan_part = PlanPart::Unread { path: cx.place.show(&plan.path), why },
+        }
+        notes.extend(plans::set_aside_note(cx, plan));
+    }
+    notes.extend_from_slice(&selection.notes);
+
+    let job_results = job_results::current(cx);
+    let jobs: Vec<_> = job_results.iter().map(|it| (it.job.name(), it.render(cx.now))).collect();
+    let snapshot = cx.git.snapshot()?;
+    let words = past.map(|past| move |budget| past.render(budget));
+    let parts = Parts {
+        kind: occasion.kind,
+        plan: plan_part,
+        plan_budget: cx.config.plan.budget,
+        notes: &notes,
+        words: words.as_ref().map(|words| words as &dyn Fn(usize) -> String),
+        jobs: &jobs,
+        git: snapshot.as_deref().map(|snapshot| GitPart::new(cx.place, snapshot)),
+    };
+    let brief = layout::render(&parts, occasion.agent.max_bytes);
+    Ok(Built { brief, plan: dated, job_results })
+}
+
+/// What a subagent of `session` is told: the plan's goal and decisions.
+pub fn for_subagent(cx: &Context, session: &Session) -> Option<String> {
+    let plan = plans::current(cx, Some(session)).plan?;
+    let read = plans::read(cx, &plan).ok()?;
+    plan::for_subagent(&cx.place.show(&plan.path), &read.file)
+}
+
+impl Past {
+    fn of(cx: &Context, occasion: &Occasion, selection: &Selection) -> Option<Self> {
+        let session = occasion.session?;
+        if !occasion.agent.has_ledger {
+            return None;
+        }
+        let is_another_sessions = occasion.kind != StartKind::Compact;
+        let owner =
+            if is_another_sessions { session.state.received.as_ref()? } else { &session.id };
+        let ledger = cx.transcripts.ledger(session);
+        // That the words could not be read is worth saying only in a brief that is given anyway.
+        let is_given_anyway = selection.plan.is_some() || cx.place.is_in_git;
+        if ledger.is_empty() && !(is_given_anyway && session.state.client.transcript.is_some()) {
+            return None;
+        }
+        let handoff = if occasion.saves_handoff {
+            Some(cx.records.handoff_path(owner))
+        } else {
+            cx.records.saved_handoff(owner)
+        };
+        let handoff_path = handoff.map(|path| path.display().to_string());
+        Some(Self { ledger, handoff_path, is_another_sessions })
+    }
+
+    fn render(&self, budget: usize) -> String {
+        let path = self.handoff_path.as_deref();
+        if self.is_another_sessions {
+            handoff::continuation(&self.ledger, budget, path)
+        } else {
+            handoff::recap(&self.ledger, budget, path)
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! The text that an agent is given after a reset.
+
+mod build;
+mod git;
+mod layout;
+mod plan;
+mod read_first;
+
+pub use self::build::{Built, Occasion, build, for_subagent};
+pub use self::git::GitPart;
+pub use self::layout::{Brief, Section};
+pub use self::plan::{PlanPart, ShownPlan};

@@ -1,0 +1,115 @@
+//! The plan's part of a brief: one line of facts about it, then its text in a block.
+
+use planpin_base::text::{self, units};
+
+use crate::context::Context;
+use crate::plan_file::PlanFile;
+use crate::plans::DatedPlan;
+
+/// A finished plan that has not been touched for this long is history, and gets one line.
+const OLD_SECS: i64 = 7 * 86_400;
+/// A subagent has a task of its own, and needs only what constrains it.
+const SUBAGENT_CAP: usize = 1_500;
+const BLOCK: &str = "plan";
+
+pub enum PlanPart<'a> {
+    None,
+    Unread { path: String, why: String },
+    Read(ShownPlan<'a>),
+}
+
+pub struct ShownPlan<'a> {
+    pub path: String,
+    pub file: &'a PlanFile,
+    pub age_secs: i64,
+    pub stale: Option<&'a str>,
+}
+
+pub struct RenderedPlan {
+    pub text: String,
+    /// The budget that the plan's own text was fitted to, or 0 if none of it is shown.
+    pub budget: usize,
+}
+
+impl PlanPart<'_> {
+    /// The part within `room` units.
+    pub fn render(&self, budget: usize, room: usize) -> RenderedPlan {
+        let line = match self {
+            Self::None => "No plan file was found here; `planpin init` creates one.".to_owned(),
+            Self::Unread { path, why } => format!("The plan, {path}, was not read: {why}."),
+            Self::Read(shown) if shown.file.plan.is_empty() => {
+                format!("The plan, {}, is empty.", shown.path)
+            }
+            Self::Read(shown) if shown.file.plan.is_finished() && shown.age_secs >= OLD_SECS => {
+                let age = text::span(shown.age_secs);
+                format!("The plan, {}, is finished and last changed {age} ago.", shown.path)
+            }
+            Self::Read(shown) => return shown.render(budget, room.saturating_sub(self.overhead())),
+        };
+        RenderedPlan { text: line, budget: 0 }
+    }
+
+    /// The most that surrounds the plan's own text.
+    pub fn overhead(&self) -> usize {
+        match self {
+            Self::Read(shown) => units(&shown.heading(false)) + 1 + text::block_overhead(BLOCK),
+            _ => 0,
+        }
+    }
+}
+
+impl<'a> ShownPlan<'a> {
+    pub fn new(cx: &Context, dated: &'a DatedPlan) -> Self {
+        Self {
+            path: cx.place.show(&dated.path),
+            file: &dated.file,
+            age_secs: cx.seconds_since(dated.changed_at),
+            stale: dated.stale.as_deref(),
+        }
+    }
+
+    fn render(&self, budget: usize, room: usize) -> RenderedPlan {
+        let mut budget = budget.min(room);
+        let mut fitted = self.file.fit(budget);
+        // A whole plan may be longer than its budget by a repeat of its goal and next step.
+        while let over @ 1.. = units(&fitted.text).saturating_sub(room).min(budget) {
+            budget -= over;
+            fitted = self.file.fit(budget);
+        }
+        let block = text::block(BLOCK, &fitted.text);
+        RenderedPlan { text: format!("{}\n{block}", self.heading(fitted.whole)), budget }
+    }
+
+    fn heading(&self, whole: bool) -> String {
+        let plan = &self.file.plan;
+        let extent = if whole { "the content of" } else { "a selection from" };
+        let steps = plan
+            .progress()
+            .map(|it| format!("{} of {} done", it.done, text::count(it.total, "step")));
+        let state = match (plan.is_finished(), steps) {
+            _ if plan.is_template() => ", a template that has not been filled in".to_owned(),
+            (true, Some(steps)) => format!(". It is finished, with no next step: {steps}"),
+            (true, None) => ". It is finished, with no next step".to_owned(),
+            (false, Some(steps)) => format!(" ({steps})"),
+            (false, None) => String::new(),
+        };
+        let mut heading = format!("Plan: {extent} {}{state}.", self.path);
+        if let Some(evidence) = self.stale {
+            heading += &format!("\nIt may be stale: {evidence}.");
+        }
+        if self.file.not_utf8 {
+            heading += "\nThe file is not UTF-8; bytes that could not be read show as \u{FFFD}.";
+        }
+        heading
+    }
+}
+
+/// The goal and decisions, or nothing if the plan has none that still apply.
+pub fn for_subagent(path: &str, file: &PlanFile) -> Option<String> {
+    let heading =
+        format!("planpin: the goal and decisions of the main session's plan, quoted from {path}.");
+    let budget = SUBAGENT_CAP - units(&heading) - 1 - text::block_overhead(BLOCK);
+    let body = file.plan.for_subagent(budget);
+    let applies = !body.is_empty() && !file.plan.is_finished();
+    applies.then(|| format!("{heading}\n{}", text::block(BLOCK, &body)))
+}

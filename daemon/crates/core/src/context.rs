@@ -1,0 +1,59 @@
+//! All that a decision may depend on, besides the session and the event.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use planpin_proto::vars::Vars;
+
+use crate::config::Config;
+use crate::place::Place;
+use crate::sources::{Files, Git, Records, Transcripts};
+
+/// Values, and read-only sources for the facts that are too slow to gather in advance.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub place: &'a Place,
+    pub config: &'a Config,
+    pub now: Timestamp,
+    pub home: &'a Path,
+    /// The caller's variables. The core reads only planpin's own.
+    pub vars: &'a Vars,
+    pub environment: &'a Environment,
+    pub files: &'a dyn Files,
+    pub git: &'a dyn Git,
+    pub records: &'a dyn Records,
+    pub transcripts: &'a dyn Transcripts,
+}
+
+/// What a client says about itself through its variables.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    pub pid: Option<u32>,
+    /// Whether a person is at the session.
+    pub attended: Option<bool>,
+    /// The folder that the client was started in.
+    pub project_dir: Option<PathBuf>,
+    /// The prompt cache's lifetime, if the user chose one.
+    pub cache_lifetime_secs: Option<u64>,
+}
+
+/// How an agent differs from the others, where that changes a decision.
+#[derive(Clone, Copy, Debug)]
+pub struct Capabilities {
+    /// The most that a hook may print, for an agent whose limit is in UTF-8 bytes.
+    pub max_bytes: Option<usize>,
+    /// The brief is given with the next prompt, because one given at a start is lost or does harm.
+    pub briefs_at_prompt: bool,
+    /// Prompt or tool events follow a start, so news can wait for them.
+    pub has_turn_events: bool,
+    /// Its transcript is read into a ledger, so it can give and take handoffs.
+    pub has_ledger: bool,
+    /// Its cache's prices and lifetimes are known.
+    pub has_cache_prices: bool,
+}
+
+impl Context<'_> {
+    pub fn seconds_since(&self, then: Timestamp) -> i64 {
+        self.now.duration_since(then).as_secs()
+    }
+}

@@ -1,0 +1,49 @@
+//! Gathers what a session's handoff says besides its ledger.
+
+use planpin_plan::{Plan, State};
+
+use crate::context::Context;
+use crate::handoff::{self, PlanFacts};
+use crate::plans;
+use crate::session::Session;
+
+pub struct Document {
+    pub text: String,
+    /// How many of the user's messages it holds.
+    pub words: usize,
+}
+
+/// Without `git`, the handoff names only the branch, which takes no scan.
+pub fn compose(cx: &Context, session: &Session, git: Option<String>) -> Document {
+    let ledger = cx.transcripts.ledger(session);
+    let plan = plans::current(cx, Some(session)).plan;
+    let read = plan.as_ref().and_then(|plan| plans::read(cx, plan).ok());
+    let path = plan.map(|plan| plan.path.display().to_string()).unwrap_or_default();
+    let git = git.or_else(|| Some(format!("Branch: {}", cx.git.branch()?)));
+    let account = cx.records.model_account(&session.id);
+    let context = handoff::Context {
+        session: session.id.as_str(),
+        worktree: &cx.place.root.to_string_lossy(),
+        plan: read.as_ref().map(|read| facts(&path, &read.file.plan)),
+        git: git.as_deref(),
+        model_written: account.as_ref().map(|account| account.text.as_str()),
+    };
+    Document { text: handoff::document(&ledger, &context), words: ledger.words().count() }
+}
+
+fn facts<'a>(path: &'a str, plan: &'a Plan) -> PlanFacts<'a> {
+    PlanFacts {
+        path,
+        goal: plan.goal(),
+        next: plan.next(),
+        next_is_guess: plan.next_is_guess(),
+        decisions: plan.decisions().iter().map(|decision| decision.text.as_str()).collect(),
+        done: steps(plan, &[State::Done]),
+        open: steps(plan, &[State::Active, State::Open, State::Blocked]),
+    }
+}
+
+fn steps<'a>(plan: &'a Plan, wanted: &[State]) -> Vec<&'a str> {
+    let steps = plan.steps().iter().filter(|step| wanted.contains(&step.state));
+    steps.map(|step| step.text.as_str()).collect()
+}

@@ -1,0 +1,6 @@
+//! Passing work to a fresh session: the handoff, offers of it, and whether a plan is ready.
+
+pub mod document;
+pub mod offers;
+pub mod readiness;
+pub mod recent;

@@ -1,0 +1,102 @@
+//! Gives the brief, and records what it has told the agent.
+
+use planpin_base::snapshot::NeedsOneShot;
+use planpin_base::text;
+
+use super::hook::Hook;
+use super::{news, stale};
+use crate::brief::{self, Built, Occasion};
+use crate::decision::Effect;
+use crate::plans::Selection;
+use crate::session::{Event, Notice, StartKind};
+
+/// Less of a transcript than this is searched again at the next event, which spares the journal a
+/// line for each.
+const UNRECORDED_BYTES: u64 = 256 << 10;
+
+pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(), NeedsOneShot> {
+    let agent = hook.sender.capabilities;
+    let saves_handoff = kind == StartKind::Compact && agent.has_ledger && refresh_handoff(hook);
+    let occasion = Occasion { kind, agent, session: Some(&hook.session), saves_handoff };
+    let Built { brief, plan, job_results } = brief::build(hook.cx, &occasion, selection)?;
+    if let Some(plan) = plan {
+        hook.saw(&plan.file);
+        stale::remember(hook, &plan, None);
+    } else {
+        // If the plan is gone, the brief has said so.
+        news::note_removal(hook);
+    }
+    // A result that the brief had no room for comes as a notice instead.
+    for result in job_results {
+        if brief.sections.iter().any(|section| section.name == result.job.name()) {
+            hook.once(Notice::Job { job: result.job, result: result.hash() }, None);
+        }
+    }
+    if !brief.text.is_empty() {
+        let parts = brief.sections.into_iter().skip(1).map(|section| section.name).collect();
+        hook.record(Event::Briefed { units: text::units(&brief.text), parts });
+        hook.response().context.push(brief.text);
+    }
+    Ok(())
+}
+
+/// For an agent that is briefed during a turn: gives the brief that is due, if one is.
+///
+/// `start` is how the session started, if it has not been briefed since.
+pub fn give_if_due(hook: &mut Hook, start: Option<StartKind>) -> Result<bool, NeedsOneShot> {
+    if !hook.sender.capabilities.briefs_at_prompt {
+        return Ok(false);
+    }
+    let kind = if was_compacted(hook) { Some(StartKind::Compact) } else { start };
+    let Some(kind) = kind else { return Ok(false) };
+    if kind == StartKind::Compact {
+        hook.record(Event::Started { kind });
+    }
+    hook.response().context.clear();
+    let selection = hook.select_plan();
+    give(hook, kind, &selection)?;
+    Ok(true)
+}
+
+/// Whether the transcript has gained a compaction since it was last searched.
+fn was_compacted(hook: &mut Hook) -> bool {
+    let Some(transcript) = &hook.sender.caller.transcript else { return false };
+    if !hook.session.is_tracked {
+        return false;
+    }
+    let Some(search) = hook.cx.transcripts.search_for_compaction(&hook.session, transcript) else {
+        return false;
+    };
+    let from = hook.state().searched.filter(|mark| mark.file == search.reached.file);
+    let from = from.map_or(0, |mark| mark.offset);
+    let is_near = (from..from.saturating_add(UNRECORDED_BYTES)).contains(&search.reached.offset);
+    if search.was_compacted || !is_near {
+        hook.record(Event::Searched(search.reached));
+    }
+    search.was_compacted
+}
+
+/// Has the handoff saved unless it is current, and returns whether it will be. The brief points to
+/// it even if no event came before the compaction.
+fn refresh_handoff(hook: &mut Hook) -> bool {
+    let ledger = hook.cx.transcripts.ledger(&hook.session);
+    let handoff = &hook.state().handoff;
+    let is_current = handoff.words == Some(ledger.words().count())
+        && (handoff.is_current || is_newer_than_transcript(hook));
+    if ledger.is_empty() || is_current {
+        return false;
+    }
+    // A ledger that is still borrowed would have to be copied when it is next read.
+    drop(ledger);
+    hook.effect(Effect::StoreLedger);
+    hook.save_handoff().is_some()
+}
+
+fn is_newer_than_transcript(hook: &Hook) -> bool {
+    let saved_at = hook.cx.records.handoff_saved_at(&hook.session.id);
+    let transcript = hook.state().client.transcript.as_ref();
+    match saved_at.zip(transcript.and_then(|path| hook.cx.files.stamp(path))) {
+        Some((saved_at, transcript)) => saved_at > transcript.changed_at(),
+        None => false,
+    }
+}

@@ -1,0 +1,53 @@
+//! Keeping the ledger bounded and free of secrets. All text enters it through here.
+
+use std::borrow::Cow;
+
+use planpin_base::redact::redact;
+use planpin_base::text;
+
+const OMISSION: &str = "\n[… middle left out …]\n";
+
+/// Ids and the names of tools and models are far shorter; this only bounds the ledger.
+const MAX_LABEL_UNITS: usize = 200;
+
+/// An id or a name that the client made up, which is no secret.
+pub(super) fn label(name: &str) -> String {
+    text::prefix(name, MAX_LABEL_UNITS).to_owned()
+}
+
+/// `raw` redacted and within `max` units, keeping its opening and its end.
+pub fn passage(raw: &str, max: usize) -> String {
+    abridge(&redact(raw.trim()), max).into_owned()
+}
+
+/// `raw` redacted, as one line within `max` units.
+pub(super) fn line(raw: &str, max: usize) -> String {
+    text::line(&redact(raw), max)
+}
+
+/// `text` within `max` units, keeping its opening and its end. The end of a pasted log is where
+/// the error is, and the question about it.
+pub fn abridge(text: &str, max: usize) -> Cow<'_, str> {
+    if text::prefix(text, max).len() == text.len() {
+        return text.into();
+    }
+    let Some(room) = max.checked_sub(text::units(OMISSION)) else {
+        return text::shorten(text, max);
+    };
+    // No character has fewer bytes than units, so the end is within its share.
+    let end = &text[text.ceil_char_boundary(text.len() - room / 4)..];
+    format!("{}{OMISSION}{end}", text::prefix(text, room - text::units(end))).into()
+}
+
+/// Appends `item`, giving up the oldest entry of a full list.
+pub fn push_capped<T>(list: &mut Vec<T>, item: T, max: usize) {
+    if list.len() >= max {
+        list.remove(0);
+    }
+    list.push(item);
+}
+
+/// Removes and returns the newest entry that matches.
+pub(super) fn take<T>(list: &mut Vec<T>, matches: impl FnMut(&T) -> bool) -> Option<T> {
+    list.iter().rposition(matches).map(|index| list.remove(index))
+}

@@ -1,0 +1,143 @@
+//! What a transcript can say, in the same terms for every agent.
+//!
+//! An agent's reader makes these, and gives each thing once: it leaves out history that its client
+//! writes again. Text here is as the transcript has it. The ledger redacts and shortens it.
+
+use super::tasks::Status;
+use super::usage::Reply;
+use super::words::Kind;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    /// Words of the user's that begin a turn.
+    Prompt(Speech),
+    /// Words of the user's within a turn.
+    Said(Speech),
+    Queue(QueueChange),
+    /// The user went back. This many of the newest prompts are abandoned, with all that followed.
+    Rewind {
+        prompts: usize,
+    },
+    /// Text that the agent wrote to the user.
+    Reply(String),
+    Call(Call),
+    Result(CallResult),
+    Tasks(TaskChange),
+    /// The text of a plan that the user approved.
+    PlanApproved(String),
+    /// The path of a file that was edited, perhaps by a call that this transcript does not have.
+    Touched(String),
+    /// Text that names an issue or a pull request of this session's.
+    Linked(String),
+    Size(Size),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Speech {
+    pub kind: Kind,
+    pub text: String,
+    /// The question that this answers, or the call that it refuses.
+    pub question: Option<String>,
+}
+
+/// What became of a message that was typed while the agent worked.
+#[derive(Clone, Debug, PartialEq)]
+pub enum QueueChange {
+    Added(String),
+    /// Taken into the running turn: this message, or all that wait.
+    Absorbed(Option<String>),
+    /// Taken back unsent: this message, or all that wait.
+    Withdrawn(Option<String>),
+    /// No person wrote it, whatever the queue or a hook reported.
+    Disowned(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    /// What its result names it by.
+    pub id: String,
+    /// The agent's own name for the tool, which is only ever shown.
+    pub tool: String,
+    pub by: Actor,
+    pub action: Action,
+    /// Each argument's name and value.
+    pub arguments: Vec<(String, String)>,
+    /// The folder that it ran in, or empty.
+    pub folder: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Actor {
+    Agent,
+    Subagent,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Shell {
+        command: String,
+    },
+    Edit {
+        path: String,
+    },
+    /// Reads what a command in the background has printed.
+    Poll,
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CallResult {
+    pub id: String,
+    pub by: Actor,
+    pub ending: Ending,
+    pub output: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Ok,
+    Failed,
+    /// The user turned it down.
+    Refused,
+    /// It goes on in the background.
+    Background,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TaskChange {
+    /// The whole list.
+    Replaced(Vec<(String, Status)>),
+    Created {
+        id: String,
+        text: String,
+    },
+    Updated {
+        id: String,
+        text: Option<String>,
+        status: Option<Status>,
+    },
+    Deleted {
+        id: String,
+    },
+}
+
+/// News of the context's size.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Size {
+    Usage(Reply),
+    Compacted(Compacted),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Compacted {
+    /// `manual` or `auto`.
+    pub trigger: String,
+    pub tokens_before: Option<u64>,
+    pub tokens_after: Option<u64>,
+}
+
+impl Speech {
+    pub fn new(kind: Kind, text: String) -> Self {
+        Self { kind, text, question: None }
+    }
+}

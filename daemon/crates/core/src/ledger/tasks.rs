@@ -1,0 +1,79 @@
+//! The agent's own task list.
+
+use serde::{Deserialize, Serialize};
+
+use super::clip::{self, push_capped};
+use super::item::TaskChange;
+
+/// Longer than any list that an agent keeps up.
+const MAX_TASKS: usize = 100;
+const MAX_TASK_UNITS: usize = 200;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tasks(Vec<Task>);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+struct Task {
+    id: String,
+    text: String,
+    status: Status,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Done,
+    InProgress,
+    #[default]
+    #[serde(other)]
+    Pending,
+}
+
+impl Tasks {
+    pub fn with(&self, status: Status) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |task| task.status == status).map(|task| task.text.as_str())
+    }
+
+    pub(super) fn apply(&mut self, change: TaskChange) {
+        match change {
+            TaskChange::Replaced(tasks) => {
+                let tasks = tasks.into_iter().take(MAX_TASKS);
+                self.0 = tasks.map(|(text, status)| Task::new("", &text, status)).collect();
+            }
+            TaskChange::Created { id, text } => self.add(Task::new(&id, &text, Status::Pending)),
+            TaskChange::Updated { id, text, status } => {
+                if let Some(index) = self.position(&id) {
+                    let task = &self.0[index];
+                    let text = text.as_deref().unwrap_or(&task.text);
+                    self.0[index] = Task::new(&id, text, status.unwrap_or(task.status));
+                }
+            }
+            TaskChange::Deleted { id } => {
+                if let Some(index) = self.position(&id) {
+                    self.0.remove(index);
+                }
+            }
+        }
+    }
+
+    /// Ids start again in each session, so the newest task with the id is the one meant.
+    fn position(&self, id: &str) -> Option<usize> {
+        self.0.iter().rposition(|task| !id.is_empty() && task.id == id)
+    }
+
+    pub(super) fn extend(&mut self, later: Self) {
+        later.0.into_iter().for_each(|task| self.add(task));
+    }
+
+    fn add(&mut self, task: Task) {
+        self.0.retain(|known| known.text != task.text);
+        push_capped(&mut self.0, task, MAX_TASKS);
+    }
+}
+
+impl Task {
+    fn new(id: &str, text: &str, status: Status) -> Self {
+        Self { id: clip::label(id), text: clip::line(text, MAX_TASK_UNITS), status }
+    }
+}

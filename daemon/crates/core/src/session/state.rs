@@ -1,0 +1,256 @@
+//! A session's state, as the sum of the events in its journal.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::event::{
+    Client, Event, Notice, Offer, Origin, PlanDate, PlanRef, Proposal, StartKind, TranscriptMark,
+};
+use super::id::SessionId;
+
+/// After this long the user has probably moved on, and a handoff would surprise them.
+pub const OFFER_LIFE: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(Clone, Debug, Default)]
+pub struct SessionState {
+    pub client: Client,
+    /// `None` for a session that has no journal.
+    pub first_at: Option<Timestamp>,
+    /// When it last did something itself.
+    pub last_at: Option<Timestamp>,
+    pub last_start: Option<StartKind>,
+    /// How the session last started, if no prompt has come since. A compaction is no such start.
+    pub unprompted_start: Option<StartKind>,
+    pub has_worked: bool,
+    pub compactions: usize,
+    pub ended: bool,
+    pub exited: bool,
+    pub approved_by_clear: bool,
+
+    pub plan: Option<PlanRef>,
+    /// The latest plan that was approved in plan mode, even if the session has left it since.
+    pub approved: Option<PlanRef>,
+    pub proposal: Option<Proposal>,
+    /// The version of its plan that the agent knows.
+    pub seen_plan: Option<u64>,
+    pub plan_date: Option<PlanDate>,
+    pub scanned_at: Option<Timestamp>,
+
+    pub costs: CostState,
+    pub handoff: HandoffState,
+    /// The session whose handoff this one was given.
+    pub received: Option<SessionId>,
+    /// A ledger that was begun before this time may hold words that have been forgotten.
+    pub ledger_since: Option<Timestamp>,
+    pub searched: Option<TranscriptMark>,
+    /// The latest notice on each topic.
+    told: Vec<Notice>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CostState {
+    /// The cost of sending the context again has been shown, and no prompt has gone through since.
+    pub was_shown: bool,
+    /// The last turn ended with no prompt scheduled, so a person sends the next one.
+    pub nothing_scheduled: bool,
+    /// The model that the session has switched to since the last turn.
+    pub switched_to: Option<String>,
+    pub window: Option<u64>,
+    priced_model: String,
+    write_price: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct HandoffState {
+    /// How many of the user's messages the saved handoff holds.
+    pub words: Option<usize>,
+    /// No turn, tool call or brief has come since it was saved.
+    pub is_current: bool,
+    /// Blocking has had its one turn, and no compaction has happened since.
+    pub has_blocked: bool,
+    offer: Option<Offer>,
+    offered_at: Timestamp,
+}
+
+impl SessionState {
+    pub fn on(client: Client) -> Self {
+        Self { client, ..Self::default() }
+    }
+
+    pub fn was_told(&self, notice: &Notice) -> bool {
+        self.told.contains(notice)
+    }
+
+    pub fn was_told_on_topic_of(&self, notice: &Notice) -> bool {
+        self.told.iter().any(|told| told.has_topic_of(notice))
+    }
+
+    /// The offer of this session's handoff, unless it has lapsed or been taken.
+    pub fn open_offer(&self, now: Timestamp) -> Option<Offer> {
+        let has_lapsed = now.duration_since(self.handoff.offered_at) >= OFFER_LIFE;
+        if has_lapsed { None } else { self.handoff.offer }
+    }
+
+    pub fn apply(&mut self, at: Timestamp, event: &Event) {
+        self.first_at.get_or_insert(at);
+        self.ledger_since.get_or_insert(at);
+        if !may_come_from_outside(event) {
+            self.last_at = Some(at);
+        }
+        self.costs.apply(event);
+        self.handoff.apply(at, event);
+        self.apply_to_plan(at, event);
+        match event {
+            Event::RunsIn(client) => self.client = client.clone(),
+            Event::Started { kind } => self.start(*kind),
+            Event::Searched(mark) => self.searched = Some(*mark),
+            Event::Told { notice, .. } => {
+                self.told.retain(|told| !told.has_topic_of(notice));
+                self.told.push(notice.clone());
+            }
+            Event::Prompted => {
+                self.has_worked = true;
+                self.unprompted_start = None;
+            }
+            Event::Replied => self.has_worked = true,
+            Event::Received { from } => self.received = Some(from.clone()),
+            Event::Disinherited => self.ledger_since = Some(at),
+            Event::Ended { exited, approved } => {
+                self.ended = true;
+                self.exited = *exited;
+                self.approved_by_clear = *approved;
+            }
+            _ => {}
+        }
+    }
+
+    fn start(&mut self, kind: StartKind) {
+        self.last_start = Some(kind);
+        if kind == StartKind::Compact {
+            self.compactions += 1;
+        } else {
+            self.unprompted_start = Some(kind);
+        }
+        self.ended = false;
+        self.exited = false;
+        self.approved_by_clear = false;
+    }
+
+    fn apply_to_plan(&mut self, at: Timestamp, event: &Event) {
+        match event {
+            Event::Bound(plan) => {
+                if self.plan.as_ref().is_none_or(|known| known.path != plan.path) {
+                    self.seen_plan = None;
+                }
+                if plan.origin == Origin::Approved {
+                    self.approved = Some(plan.clone());
+                }
+                self.plan = Some(plan.clone());
+            }
+            Event::Unbound => {
+                self.plan = None;
+                self.seen_plan = None;
+            }
+            Event::SawPlan { version } => self.seen_plan = Some(*version),
+            Event::SawPlanRemoved => self.seen_plan = None,
+            Event::PlanDated(date) => self.plan_date = Some(*date),
+            Event::Scanned => self.scanned_at = Some(at),
+            Event::Proposed(proposal) => self.proposal = Some(proposal.clone()),
+            Event::ProposalClosed | Event::Started { .. } | Event::Prompted | Event::Replied => {
+                self.proposal = None;
+            }
+            _ => {}
+        }
+    }
+}
+
+impl CostState {
+    /// The cache-write price that the client last implied for `model`.
+    pub fn client_write(&self, model: &str) -> Option<f64> {
+        if self.priced_model == model { self.write_price } else { None }
+    }
+
+    fn apply(&mut self, event: &Event) {
+        match event {
+            Event::Told { notice: Notice::Cost { .. } | Notice::ModelSwitch, .. } => {
+                self.was_shown = true;
+            }
+            Event::Prompted => {
+                self.was_shown = false;
+                self.nothing_scheduled = false;
+            }
+            Event::Replied => {
+                self.switched_to = None;
+                self.nothing_scheduled = false;
+            }
+            Event::NothingScheduled => self.nothing_scheduled = true,
+            Event::Window { tokens } => self.window = Some(*tokens),
+            Event::Priced { model, write } => {
+                self.priced_model.clone_from(model);
+                self.write_price = Some(*write);
+            }
+            Event::Switched { model } => {
+                self.switched_to = Some(model.clone());
+                self.window = None;
+                // What was shown was the cost on another model.
+                self.was_shown = false;
+            }
+            _ => {}
+        }
+    }
+}
+
+impl HandoffState {
+    fn apply(&mut self, at: Timestamp, event: &Event) {
+        match event {
+            Event::HandoffSaved { words } => {
+                self.words = Some(*words);
+                self.is_current = true;
+            }
+            Event::Prompted => {
+                self.is_current = false;
+                self.offer = None;
+            }
+            Event::Replied | Event::Worked | Event::Briefed { .. } => self.is_current = false,
+            Event::Blocked => self.has_blocked = true,
+            Event::Passed | Event::Compacted => {
+                self.has_blocked = *event == Event::Passed;
+                self.offer = None;
+            }
+            Event::Offered(offer) => {
+                self.offer = Some(*offer);
+                self.offered_at = at;
+            }
+            Event::OfferTaken => self.offer = None,
+            Event::Disinherited => self.words = None,
+            _ => {}
+        }
+    }
+}
+
+/// A command or another session may record these, so they are no sign that this session is active.
+fn may_come_from_outside(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::HandoffSaved { .. } | Event::Offered(_) | Event::OfferTaken | Event::Disinherited
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_offer_lapses_after_an_hour_or_when_its_session_goes_on() {
+        let at = Timestamp::UNIX_EPOCH;
+        let offer = Offer { next: true, client_seen: false };
+        let mut offering = SessionState::default();
+        offering.apply(at, &Event::Offered(offer));
+        assert_eq!(offering.open_offer(at + SignedDuration::from_mins(59)), Some(offer));
+        assert_eq!(offering.open_offer(at + SignedDuration::from_mins(61)), None);
+        for event in [Event::Prompted, Event::Compacted, Event::OfferTaken] {
+            let mut state = offering.clone();
+            state.apply(at, &event);
+            assert_eq!(state.open_offer(at), None);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Joins the pure core to the world: reads for it, and carries out what it decides.
+//!
+//! The daemon and a one-shot process run the same code here. Being warm changes how long an answer
+//! takes, never what it says.
+
+pub mod checkout;
+pub mod choose;
+mod chores;
+pub mod engine;
+pub mod forget;
+pub mod handoffs;
+pub mod hooks;
+pub mod jobs;
+mod ledgers;
+pub mod privacy;
+pub mod reports;
+pub mod request;
+pub mod sessions;
+mod sources;
+mod summaries;

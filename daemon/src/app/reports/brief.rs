@@ -1,0 +1,75 @@
+//! `brief`: the text that a session would be given, and how it came about.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use planpin_core::brief::{self, Built, Occasion, Section};
+use planpin_core::plans;
+use planpin_core::session::{Origin, StartKind};
+use planpin_plan::SectionCost;
+
+use super::report::{Query, Report, ReportError};
+use crate::app::request::Request;
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct BriefReport {
+    /// Empty if there is no plan and no repository, or planpin is off here.
+    pub text: String,
+    pub enabled: bool,
+    /// The plan's absolute path.
+    pub plan: Option<String>,
+    pub origin: Option<Origin>,
+    /// The names that are looked for, in order.
+    pub names: Vec<String>,
+    pub sections: Vec<Section>,
+    /// The budget that the plan's text was fitted to, or 0 if none of it is shown.
+    pub plan_budget: usize,
+    pub plan_sections: Vec<SectionCost>,
+    pub config_problem: Option<String>,
+}
+
+impl Report for BriefReport {
+    const NAME: &str = "brief";
+    const ABOUT: &str =
+        "The brief for a new session or, with `session`, for that one after a compaction.";
+
+    fn gather(request: &Request, query: &Query) -> Result<Self, ReportError> {
+        let cx = request.context();
+        let config = cx.config;
+        cx.git.prepare();
+        let session = query.named_or_asking(request)?;
+        let selection = plans::current(&cx, session.as_ref());
+        let occasion = match &session {
+            Some(session) if query.session.is_some() => Occasion {
+                kind: StartKind::Compact,
+                agent: planpin_agents::of_session(session).capabilities(),
+                session: Some(session),
+                saves_handoff: false,
+            },
+            _ => Occasion {
+                kind: StartKind::Startup,
+                agent: planpin_agents::default_agent().capabilities(),
+                session: None,
+                saves_handoff: false,
+            },
+        };
+        let Built { brief, plan, .. } = brief::build(&cx, &occasion, &selection)?;
+        let plan_sections = match plan {
+            Some(plan) if brief.plan_budget > 0 => {
+                plan.file.fit(brief.plan_budget).sections.clone()
+            }
+            _ => Vec::new(),
+        };
+        Ok(Self {
+            text: if config.enabled { brief.text } else { String::new() },
+            enabled: config.enabled,
+            plan: selection.plan.as_ref().map(|plan| plan.path.display().to_string()),
+            origin: selection.plan.map(|plan| plan.origin),
+            names: config.plan.names.clone(),
+            sections: brief.sections,
+            plan_budget: brief.plan_budget,
+            plan_sections,
+            config_problem: request.settings.problem.clone(),
+        })
+    }
+}

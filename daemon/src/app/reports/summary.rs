@@ -1,0 +1,63 @@
+//! `summary`: the latest compaction summary, and which of the plan's decisions it kept.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use planpin_core::plans;
+use planpin_core::session::{IndexKind, SessionId};
+
+use super::report::{Query, Report, ReportError};
+use crate::app::request::Request;
+use crate::store::Summary;
+
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct SummaryReport {
+    /// Absent if no summary is stored.
+    pub summary: Option<String>,
+    pub session: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub at: Option<Timestamp>,
+    pub decisions: Vec<KeptDecision>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct KeptDecision {
+    pub text: String,
+    /// Judged by shared words, so a free paraphrase counts as lost.
+    pub kept: bool,
+}
+
+impl Report for SummaryReport {
+    const NAME: &str = "summary";
+    const ABOUT: &str = "The worktree's latest compaction summary, and the decisions that it kept.";
+
+    fn gather(request: &Request, query: &Query) -> Result<Self, ReportError> {
+        let Some((id, Summary { at, text: summary })) = find(request, query)? else {
+            return Ok(Self::default());
+        };
+        let cx = request.context();
+        let mut decisions = Vec::new();
+        if let Some(plan) = plans::current(&cx, Some(&cx.records.session(&id))).plan
+            && let Ok(read) = plans::read(&cx, &plan)
+        {
+            for decision in read.file.plan.decisions() {
+                let kept = decision.is_kept_in(&summary);
+                decisions.push(KeptDecision { text: decision.text.clone(), kept });
+            }
+        }
+        Ok(Self { summary: Some(summary), session: Some(id.to_string()), at: Some(at), decisions })
+    }
+}
+
+/// The named session's latest summary, or else the worktree's.
+fn find(request: &Request, query: &Query) -> Result<Option<(SessionId, Summary)>, ReportError> {
+    let store = &request.engine.store;
+    if let Some(session) = query.named(request)? {
+        return Ok(store.latest_summary(&session.id).map(|summary| (session.id, summary)));
+    }
+    let index = store.index();
+    let root = &request.place().root;
+    let mut ids = index.sessions(|row| row.did == IndexKind::Summarised && row.root == *root);
+    Ok(ids.find_map(|id| Some((id.clone(), store.latest_summary(id)?))))
+}

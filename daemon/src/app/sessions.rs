@@ -1,0 +1,62 @@
+//! Which session a command means.
+
+use planpin_base::text;
+use planpin_core::handover::recent;
+use planpin_core::session::{Session, SessionId};
+
+use super::request::Request;
+use crate::store::Store;
+
+/// A session that matters to a command is among the latest few.
+pub const RECENT_SESSIONS: usize = 20;
+const NAME_UNITS: usize = 100;
+
+/// The session with this id, or the only one whose id starts so. The error is for the user.
+pub fn named(store: &Store, name: &str) -> Result<Session, String> {
+    let name = name.trim();
+    let exact = SessionId::from(name);
+    if store.has_records(&exact) {
+        return Ok(store.session(&exact));
+    }
+    // The whole id of a session that has no records is not the start of another's.
+    let is_prefix = !name.is_empty() && !store.is_marked(&exact);
+    let mut matching =
+        store.stored_sessions().filter(|id| is_prefix && id.as_str().starts_with(name));
+    let name = text::line(name, NAME_UNITS);
+    match (matching.next(), matching.next()) {
+        (Some(id), None) => Ok(store.session(&id)),
+        (Some(_), Some(_)) => {
+            Err(format!("several sessions start with {name}; give more of the id"))
+        }
+        (None, _) => Err(format!("no session {name} is stored; `planpin status` lists them")),
+    }
+}
+
+/// The session that ran the command, if it is asking about its own project.
+pub fn asking(request: &Request, asker: Option<&str>) -> Option<Session> {
+    let store = &request.engine.store;
+    let session = store.session(&asker?.into());
+    // One whose records are gone or damaged is still itself, and no other.
+    let is_meant = match session.state.first_at {
+        Some(_) => session.state.client.root == request.place().root,
+        None => store.is_marked(&session.id) || store.has_records(&session.id),
+    };
+    is_meant.then_some(session)
+}
+
+/// The worktree's latest session in which anything was said.
+pub fn latest_used(request: &Request) -> Option<Session> {
+    let recent = recent::sessions(&request.context(), RECENT_SESSIONS);
+    let used = recent.iter().find(|session| is_used(request, session));
+    used.or_else(|| recent.iter().find(|session| is_begun(session))).or(recent.first()).cloned()
+}
+
+/// A /clear alone already starts a transcript, so having one is not enough.
+fn is_used(request: &Request, session: &Session) -> bool {
+    session.state.client.transcript.is_some()
+        && (session.state.has_worked || request.context().transcripts.last_reply(session).is_some())
+}
+
+fn is_begun(session: &Session) -> bool {
+    session.state.client.transcript.as_ref().is_some_and(|transcript| transcript.exists())
+}

@@ -1,0 +1,109 @@
+//! An index of each ledger, small enough that `log` and `recall` can read a thousand.
+
+use std::collections::HashMap;
+use std::io;
+
+use jiff::Timestamp;
+use planpin_base::files::{self, Stamp};
+use planpin_core::ledger::{Compaction, Ledger};
+use planpin_core::session::SessionId;
+use serde::{Deserialize, Serialize};
+
+use super::folder::{Record, Store};
+use super::format::{decode, load, save};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Digest {
+    pub compactions: Vec<Compaction>,
+    pub context: Vec<(Timestamp, u64)>,
+    /// The transcript before it was read, if it was read to its end.
+    transcript: Option<Version>,
+    pub texts: Vec<Excerpt>,
+}
+
+/// A digest without its texts, which take most of the time to read.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Numbers {
+    pub compactions: Vec<Compaction>,
+    pub context: Vec<(Timestamp, u64)>,
+}
+
+/// A text that `recall` searches.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Excerpt {
+    pub at: Option<Timestamp>,
+    pub kind: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+struct Version {
+    size: u64,
+    modified: Timestamp,
+}
+
+impl Digest {
+    /// `transcript` is the file's stamp from before it was read to its end.
+    pub fn of(ledger: &Ledger, with_words: bool, transcript: Option<Stamp>) -> Self {
+        Self {
+            compactions: ledger.compactions().to_vec(),
+            context: ledger.context_history().to_vec(),
+            transcript: transcript.map(Version::of),
+            texts: if with_words { excerpts(ledger) } else { Vec::new() },
+        }
+    }
+
+    /// Whether it has all that the transcript has. One that is gone has nothing to add.
+    pub fn covers(&self, transcript: Option<Stamp>) -> bool {
+        transcript.is_none() || transcript.map(Version::of) == self.transcript
+    }
+}
+
+impl Version {
+    fn of(stamp: Stamp) -> Self {
+        Self { size: stamp.size, modified: stamp.modified_at() }
+    }
+}
+
+impl Store {
+    pub fn digest(&self, id: &SessionId) -> Option<Digest> {
+        load(&self.path(Record::Digest, id))
+    }
+
+    /// The digest, if `wanted` accepts its JSON. That spares parsing most of them.
+    pub fn digest_if(&self, id: &SessionId, wanted: impl FnOnce(&[u8]) -> bool) -> Option<Digest> {
+        let bytes = std::fs::read(self.path(Record::Digest, id)).ok()?;
+        if wanted(&bytes) { decode(&bytes) } else { None }
+    }
+
+    pub fn numbers(&self, id: &SessionId) -> Numbers {
+        load(&self.path(Record::Digest, id)).unwrap_or_default()
+    }
+
+    pub fn save_digest(&self, id: &SessionId, digest: &Digest) -> io::Result<()> {
+        save(&self.path(Record::Digest, id), digest)
+    }
+
+    pub fn delete_digest(&self, id: &SessionId) -> io::Result<()> {
+        files::remove(&self.path(Record::Digest, id))
+    }
+}
+
+fn excerpts(ledger: &Ledger) -> Vec<Excerpt> {
+    // An answer such as "B" is found by the words of its question.
+    let questions: HashMap<_, _> = ledger
+        .words()
+        .filter_map(|said| Some(((said.at, said.text.as_str()), said.question.as_ref()?)))
+        .collect();
+    let mut excerpts = Vec::new();
+    for (at, kind, text) in ledger.searchable() {
+        let text = match questions.get(&(at, text)) {
+            Some(question) => format!("{text} (to: {question})"),
+            None => text.to_owned(),
+        };
+        excerpts.push(Excerpt { at, kind: kind.to_owned(), text });
+    }
+    excerpts
+}
