@@ -7,6 +7,7 @@ mod api;
 pub mod app;
 pub mod cli;
 mod config;
+mod doctor;
 pub mod install;
 mod logging;
 mod server;

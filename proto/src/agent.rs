@@ -1,4 +1,4 @@
-//! The coding agents that planpin serves.
+//! The coding agents that planpin serves, and the little that the shim must know about each.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Agent {
@@ -8,25 +8,37 @@ pub enum Agent {
     Gemini,
 }
 
+struct Row {
+    name: &'static str,
+    title: &'static str,
+    slow_events: &'static [&'static str],
+}
+
 impl Agent {
     pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
 
+    fn row(self) -> Row {
+        let (name, title, slow_events): (_, _, &[_]) = match self {
+            Self::Claude => ("claude", "Claude Code", &["SessionStart", "PreCompact"]),
+            Self::Codex => ("codex", "Codex", &["SessionStart", "PreCompact"]),
+            Self::Gemini => ("gemini", "Gemini CLI", &["SessionStart", "BeforeAgent"]),
+        };
+        Row { name, title, slow_events }
+    }
+
     /// The word that follows `--agent`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Gemini => "gemini",
-        }
+        self.row().name
     }
 
     /// The product's own name.
     pub fn title(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Codex => "Codex",
-            Self::Gemini => "Gemini CLI",
-        }
+        self.row().title
+    }
+
+    /// Whether the answer to this event may need a scan or a first read of a transcript.
+    pub fn is_slow(self, event: &str) -> bool {
+        self.row().slow_events.contains(&event)
     }
 
     pub fn named(name: &str) -> Option<Self> {

@@ -4,19 +4,23 @@
 
 use std::time::Duration;
 
+use crate::Agent;
+
 /// Clients put the common fields first, well within this many bytes.
 const HEAD: usize = 16 << 10;
 
 /// How long to wait for the daemon.
-pub fn patience(payload: &[u8]) -> Duration {
-    Duration::from_millis(if is_slow(payload) { 2_000 } else { 250 })
+pub fn patience(agent: Agent, payload: &[u8]) -> Duration {
+    Duration::from_millis(if is_slow(agent, payload) { 2_000 } else { 250 })
 }
 
 /// Whether the answer may need a scan or a first read of a transcript.
-pub fn is_slow(payload: &[u8]) -> bool {
-    let typed_by_hand = || field(payload, "\"source\"").is_some();
-    field(payload, "\"hook_event_name\"")
-        .map_or_else(typed_by_hand, |event| matches!(event, "SessionStart" | "PreCompact"))
+pub fn is_slow(agent: Agent, payload: &[u8]) -> bool {
+    match field(payload, "\"hook_event_name\"") {
+        Some(event) => agent.is_slow(event),
+        // One typed by hand may have only a `source`, and is then a start.
+        None => field(payload, "\"source\"").is_some(),
+    }
 }
 
 /// The payload's `cwd`, if it is written without escapes.
@@ -35,12 +39,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_start_or_a_compaction_is_worth_a_long_wait() {
-        let wait = |payload: &str| patience(payload.as_bytes()).as_millis();
+    fn only_an_event_that_may_build_a_brief_is_worth_a_long_wait() {
+        let wait = |payload: &str| patience(Agent::Claude, payload.as_bytes()).as_millis();
         assert_eq!(wait(r#"{"hook_event_name" : "PreCompact"}"#), 2_000);
         assert_eq!(wait(r#"{"source":"compact"}"#), 2_000);
         assert_eq!(wait(r#"{"hook_event_name":"PostModelSwitch","source":"resume"}"#), 250);
         assert_eq!(wait(r#"{"prompt":"\"hook_event_name\":\"SessionStart\""}"#), 250);
+        assert!(is_slow(Agent::Gemini, br#"{"hook_event_name":"BeforeAgent"}"#));
     }
 
     #[test]

@@ -12,13 +12,11 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::process::Command;
 
-use planpin_proto::{Answer, Call, Fallback, MAX_PAYLOAD, Mode, VERSION, peek, vars};
+use planpin_proto::{Agent, Answer, Call, Fallback, MAX_PAYLOAD, Mode, VERSION, peek, vars};
 
-const USAGE: &str = "\
+const ABOUT: &str = "\
 Answers a coding agent's hook: the payload on standard input, the reply on standard output.
 `planpin install` registers it; `planpin brief` shows what it would say.
-
-Usage: planpin-hook [--agent claude|codex|gemini | --plugin | --status-line]
 ";
 
 /// Runs the shim and returns its exit status.
@@ -28,8 +26,8 @@ pub fn run(args: impl Iterator<Item = OsString>) -> i32 {
     let args: Vec<_> = args.map(|arg| arg.to_string_lossy().into_owned()).collect();
     let answer = match args.iter().flat_map(|arg| arg.split('=')).collect::<Vec<_>>()[..] {
         ["--version" | "-V"] => plain(format!("planpin-hook {VERSION}\n")),
-        ["--help" | "-h"] => plain(USAGE.to_owned()),
-        _ if io::stdin().is_terminal() => plain(USAGE.to_owned()),
+        ["--help" | "-h"] => plain(usage()),
+        _ if io::stdin().is_terminal() => plain(usage()),
         _ if vars::switch("PLANPIN_DISABLE") => None,
         [] => ask(Mode::default()),
         ["--agent", name] => Mode::named(name).and_then(ask),
@@ -47,6 +45,11 @@ pub fn planpin() -> io::Result<PathBuf> {
     Ok(own.with_file_name(format!("planpin{}", std::env::consts::EXE_SUFFIX)))
 }
 
+fn usage() -> String {
+    let agents = Agent::ALL.map(Agent::name).join("|");
+    format!("{ABOUT}\nUsage: planpin-hook [--agent {agents} | --plugin | --status-line]\n")
+}
+
 fn plain(text: String) -> Option<Answer> {
     Some(Answer { text, ..Answer::default() })
 }
@@ -55,20 +58,22 @@ fn ask(mode: Mode) -> Option<Answer> {
     let mut payload = Vec::with_capacity(16 << 10);
     io::stdin().lock().take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut payload).ok()?;
     let folder = std::path::absolute(peek::cwd(&payload).unwrap_or(".")).unwrap_or_default();
-    let patience = peek::patience(&payload);
+    let patience = peek::patience(mode.agent, &payload);
     let call = Call::new(mode, folder, patience);
-    let asked = match vars::forbid_daemon() || payload.len() > MAX_PAYLOAD {
-        true => Err(Fallback::Declined),
-        false => link::ask(&call, &payload, patience),
+    let asked = if vars::forbid_daemon() || payload.len() > MAX_PAYLOAD {
+        Err(Fallback::Declined)
+    } else {
+        link::ask(&call, &payload, patience)
     };
     asked.map_or_else(|why| one_shot::ask(&call, &payload, why), Some)
 }
 
 fn deliver(answer: Answer) -> i32 {
     let text = answer.text.as_bytes();
-    let written = match answer.block {
-        true => io::stderr().write_all(text),
-        false => io::stdout().write_all(text).and_then(|()| io::stdout().flush()),
+    let written = if answer.block {
+        io::stderr().write_all(text)
+    } else {
+        io::stdout().write_all(text).and_then(|()| io::stdout().flush())
     };
     if !answer.jobs.is_empty()
         && let Ok(planpin) = planpin()

@@ -60,6 +60,7 @@ pub fn answer(
     // The client runs a plugin's hook and the same hook in its settings both.
     if call.mode.via == Registration::Plugin
         && install::settings_answer(
+            call.mode.agent,
             &engine.dirs.home,
             &call.vars,
             checkout.place.project_dir.as_deref(),

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 
-use super::Context;
+use super::context::Context;
 use super::style::{BOLD, paint};
 use crate::app::reports::BriefReport;
 use planpin_base::text;

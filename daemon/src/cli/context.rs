@@ -17,6 +17,7 @@ use crate::api::ApiClient;
 use crate::app::engine::Engine;
 use crate::app::reports::{self, Query, Report};
 use crate::app::request::Request;
+use crate::install::Site;
 use crate::logging;
 
 /// After this a command works the answer out itself.
@@ -48,8 +49,13 @@ impl Context {
             .context("the working folder cannot be read")
     }
 
+    pub fn site(&self) -> Result<Site> {
+        Site::from_env(&self.request()?.place().root)
+    }
+
     pub fn query(&self, session: Option<String>) -> Query {
-        let asker = std::env::var("CLAUDE_CODE_SESSION_ID").ok();
+        let mut variables = planpin_agents::all().filter_map(|it| it.setup().session_variable);
+        let asker = variables.find_map(|name| std::env::var(name).ok());
         Query { cwd: self.cwd.clone(), session, asker, ..Query::default() }
     }
 

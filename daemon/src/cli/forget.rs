@@ -6,7 +6,8 @@ use anyhow::{Context as _, Result};
 
 use planpin_core::handover::offers;
 
-use super::{Context, style};
+use super::context::Context;
+use super::style;
 use crate::app::forget;
 use planpin_base::text;
 

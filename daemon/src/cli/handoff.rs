@@ -9,7 +9,8 @@ use indicatif::ProgressBar;
 use planpin_core::handover::offers;
 use planpin_core::session::{Session, SessionId};
 
-use super::{Context, style};
+use super::context::Context;
+use super::style;
 use crate::app::request::Request;
 use crate::app::{handoffs, jobs};
 

@@ -3,9 +3,11 @@
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::{Context, daemon, style};
-use crate::install::{self, Agent, Options, Site};
+use super::context::Context;
+use super::{daemon, style};
+use crate::install::{self, Options, Scope};
 use planpin_base::text;
+use planpin_proto::Agent;
 
 /// A working setup shows nothing on screen, which a new user takes for a fault.
 const WHAT_NEXT: &str = "\nNext, run `planpin init` in a project.\nThe brief goes to the agent, not \
@@ -21,7 +23,7 @@ pub struct Install {
     #[arg(long)]
     project: bool,
     /// The agent to register with.
-    #[arg(long, default_value = "claude", value_parser = agent(), ignore_case = true)]
+    #[arg(long, default_value = Agent::default().name(), value_parser = agent(), ignore_case = true)]
     agent: Agent,
     /// Also set Claude Code's status line, unless you have your own.
     #[arg(long)]
@@ -44,25 +46,25 @@ pub fn install(context: &Context, args: Install) -> Result<()> {
     if !no_service {
         daemon::stop_if_running(&context.engine.dirs)?;
     }
-    let options = Options { agent, project, service: !no_service, status_line };
-    let mut lines = install::install(&site(context)?, &options)?;
+    let options = Options { agent, scope: scope(project), service: !no_service, status_line };
+    let mut lines = install::install(&context.site()?, &options)?;
     lines.push(WHAT_NEXT.to_owned());
     style::print(&text::inert(&lines.join("\n")))
 }
 
 pub fn uninstall(context: &Context, args: Uninstall) -> Result<()> {
-    let mut lines = install::uninstall(&site(context)?, args.agent, args.project)?;
+    let mut lines = install::uninstall(&context.site()?, args.agent, scope(args.project))?;
     if args.agent.is_none() && daemon::stop_if_running(&context.engine.dirs)? {
         lines.push("Stopped the daemon.".to_owned());
     }
     style::print(&text::inert(&lines.join("\n")))
 }
 
-pub fn site(context: &Context) -> Result<Site> {
-    Site::from_env(&context.request()?.place().root)
+fn scope(project: bool) -> Scope {
+    if project { Scope::Project } else { Scope::User }
 }
 
-fn agent() -> impl TypedValueParser<Value = Agent> {
+pub fn agent() -> impl TypedValueParser<Value = Agent> {
     PossibleValuesParser::new(Agent::ALL.map(Agent::name))
         .try_map(|name| Agent::named(&name).ok_or("unknown agent"))
 }

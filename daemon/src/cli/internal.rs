@@ -52,7 +52,7 @@ fn one_shot(why: Fallback, mode: Mode, id: &str) -> Result<()> {
     let dirs = dirs()?;
     let mut payload = Vec::new();
     io::stdin().lock().take(MAX_PAYLOAD as u64 + 1).read_to_end(&mut payload)?;
-    let patience = if peek::is_slow(&payload) { SLOW_EVENT } else { OTHER_EVENT };
+    let patience = if peek::is_slow(mode.agent, &payload) { SLOW_EVENT } else { OTHER_EVENT };
     exit_after(patience + OVERRUN);
     let engine = Engine::one_shot(dirs);
     let folder = std::path::absolute(peek::cwd(&payload).unwrap_or(".")).unwrap_or_default();

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::civil::DateTime;
 use jiff::{Span, Timestamp, ZonedDateTime};
 
-use super::Context;
+use super::context::Context;
 use super::style::{self, BOLD, DIM, WARN, paint};
 use crate::app::reports::{LogEntry, LogReport, Query, SessionLog};
 use planpin_base::text;

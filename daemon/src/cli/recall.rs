@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Context;
+use super::context::Context;
 use super::style::{self, BOLD, DIM, paint};
 use crate::app::reports::{Query, RecallReport};
 

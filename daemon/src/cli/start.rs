@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context as _, Result, bail};
+use planpin_proto::Agent;
 
-use planpin_core::handover::offers::{self, ONLY_IF_ASKED};
-
-use super::{Context, check, style};
-use crate::app::handoffs;
+use super::context::Context;
+use super::{check, style};
+use crate::app::start::{self, Opening};
 
 /// Check the plan, then become a fresh `claude` session that is bound to it.
 #[derive(clap::Args)]
@@ -33,9 +33,8 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     let request = context.request()?;
     let readiness = check::assess(context, &request, args.plan)?;
-    let has_offer = offers::in_worktree(&request.context(), None, |offer, _| offer.next).is_some();
     // With no plan there is nothing to check, and a handoff can carry the work alone.
-    let on_handoff = readiness.plan.is_none() && (args.handoff || has_offer);
+    let on_handoff = readiness.plan.is_none() && (args.handoff || start::has_offer(&request));
     if !args.force && !on_handoff {
         let report = check::render(&request, &readiness);
         if !readiness.faults.is_empty() {
@@ -45,17 +44,17 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
         // Standard output is the new session's, which may be piped somewhere.
         anstream::eprint!("{report}");
     }
-    let mut claude = Command::new("claude");
-    claude.args(args.model.iter().flat_map(|model| ["--model", model])).args(args.rest);
-    claude.envs(readiness.plan.map(|plan| ("PLANPIN_PLAN", plan)));
-    // A block that the design session left behind must not bring its conversation along.
-    claude.env("PLANPIN_CONTINUE", ONLY_IF_ASKED);
-    if args.handoff {
-        let session = context.session(&request, None)?;
-        handoffs::offer(&request, &session)?;
-        claude.env("PLANPIN_CONTINUE", session.id.as_str());
-    }
-    become_process(claude).context("could not start `claude`; check that it is on PATH")
+    let opening = Opening {
+        agent: Agent::default(),
+        plan: readiness.plan,
+        model: args.model,
+        continues: if args.handoff { Some(context.session(&request, None)?) } else { None },
+        arguments: args.rest,
+    };
+    let command = start::prepare(&request, opening)?;
+    let program = command.get_program().display().to_string();
+    become_process(command)
+        .with_context(|| format!("could not start `{program}`; check that it is on PATH"))
 }
 
 #[cfg(unix)]

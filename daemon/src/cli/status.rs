@@ -4,7 +4,7 @@ use std::iter;
 
 use anyhow::Result;
 
-use super::Context;
+use super::context::Context;
 use super::style::{self, BOLD, DIM, GOOD, WARN, paint};
 use crate::app::reports::{PlanStatus, Query, SessionStatus, StatusReport};
 use planpin_base::snapshot::Snapshot;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::Context;
+use super::context::Context;
 use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
 use crate::app::reports::SummaryReport;
 use planpin_base::text;

@@ -8,7 +8,8 @@ use planpin_base::text;
 use planpin_core::plans;
 use planpin_core::session::Origin;
 
-use super::{Context, style};
+use super::context::Context;
+use super::style;
 use crate::app::choose;
 use crate::app::request::Request;
 

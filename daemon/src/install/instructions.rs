@@ -1,33 +1,30 @@
 //! Which instruction files the agents read in a project. Nothing here writes.
 //!
-//! Claude Code reads AGENTS.md only where it finds none of its own files, here or in a folder
-//! above. A new CLAUDE.md can therefore take the project's instructions away from it.
+//! An agent may read AGENTS.md only where it finds none of its own files, here or in a folder
+//! above. A new file of its own can therefore take the project's instructions away from it.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use planpin_agents::setup::{Instructions, SharedInstructions};
 use planpin_proto::Agent;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 
-use super::{Site, inspect};
+use super::inspect;
+use super::site::Site;
 use planpin_base::files;
 use planpin_git::Worktree;
 
 /// Files that one reader loads together, the best place for new lines first.
 struct Family {
-    names: &'static [&'static str],
-    /// Whether every reader replaces `@path` with that file. Codex does not.
+    names: Vec<&'static str>,
+    /// Whether every reader replaces `@path` with that file.
     has_imports: bool,
 }
 
-const SHARED: Family = Family { names: &["AGENTS.md", ".claude/AGENTS.md"], has_imports: false };
-const CODEX: Family = Family { names: &["AGENTS.override.md"], has_imports: false };
-const CLAUDE: Family =
-    Family { names: &["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"], has_imports: true };
-const GEMINI: Family = Family { names: &["GEMINI.md"], has_imports: true };
-
-/// Claude Code follows imports no further than this.
+const SHARED: &str = "AGENTS.md";
+/// No agent follows imports further than this.
 const IMPORT_DEPTH: usize = 5;
 /// Far more than an agent would load.
 const MAX_BYTES: u64 = 8_000_000;
@@ -45,7 +42,10 @@ pub struct Target {
 /// A file comes after those that it imports.
 pub fn targets(site: &Site) -> Vec<Target> {
     let mut targets = Vec::new();
-    for family in [SHARED, CODEX, CLAUDE, GEMINI] {
+    let mut families = vec![Family::shared()];
+    families.extend(Agent::ALL.map(Family::own));
+    families.sort_by_key(|family| family.has_imports);
+    for family in families {
         let present = family.present(site, &site.project);
         if let Some(path) = present.first().cloned() {
             let depth = if family.has_imports { IMPORT_DEPTH } else { 0 };
@@ -63,18 +63,10 @@ pub fn targets(site: &Site) -> Vec<Target> {
 
 /// Says which agents are set up but read none of `targets`, and what would change that.
 pub fn unreached(site: &Site, targets: &[Target]) -> Vec<String> {
-    let is_reached = |family: &Family| {
-        let mut paths = family.names.iter().map(|name| site.project.join(name));
-        paths.any(|path| targets.iter().any(|target| target.path == path))
-    };
     let mut lines = Vec::new();
-    for agent in Agent::ALL.into_iter().filter(|agent| inspect::is_set_up(site, *agent)) {
-        let (own, reads_shared) = match agent {
-            Agent::Claude => (CLAUDE, !CLAUDE.is_above(site)),
-            Agent::Codex => (CODEX, true),
-            Agent::Gemini => (GEMINI, false),
-        };
-        if !(is_reached(&own) || reads_shared && is_reached(&SHARED)) {
+    for agent in set_up_agents(site) {
+        let by_shared = reads_shared(site, agent) && Family::shared().is_among(site, targets);
+        if !by_shared && !Family::own(agent).is_among(site, targets) {
             let (title, name) = (agent.title(), usual_name(agent));
             lines.push(format!("{title} reads {name} here; create it, and run this again."));
         }
@@ -92,12 +84,28 @@ pub fn read(path: &Path) -> String {
 }
 
 impl Family {
+    fn shared() -> Self {
+        let mut names = vec![SHARED];
+        for agent in Agent::ALL {
+            if let SharedInstructions::Fallback { also_at } = read_by(agent).shared {
+                names.extend(also_at);
+            }
+        }
+        Self { names, has_imports: false }
+    }
+
+    fn own(agent: Agent) -> Self {
+        Self { names: read_by(agent).own.to_vec(), has_imports: read_by(agent).has_imports }
+    }
+
+    fn is_among(&self, site: &Site, targets: &[Target]) -> bool {
+        let mut paths = self.names.iter().map(|name| site.project.join(name));
+        paths.any(|path| targets.iter().any(|target| target.path == path))
+    }
+
     fn present(&self, site: &Site, folder: &Path) -> Vec<PathBuf> {
-        // What is in the client's own folder is the user's, for every project.
-        let users = files::canonical(&site.claude_dir).ok();
-        let is_users = |path: &Path| path.parent().is_some_and(|it| Some(it) == users.as_deref());
         let paths = self.names.iter().map(|name| folder.join(name));
-        paths.filter(|path| path.symlink_metadata().is_ok() && !is_users(path)).collect()
+        paths.filter(|path| path.symlink_metadata().is_ok() && !is_users(site, path)).collect()
     }
 
     fn is_above(&self, site: &Site) -> bool {
@@ -105,34 +113,60 @@ impl Family {
     }
 }
 
+/// A file in the client's config folder is the user's, for every project, and hides no AGENTS.md.
+fn is_users(site: &Site, path: &Path) -> bool {
+    let mut agents = Agent::ALL.into_iter();
+    agents.any(|agent| {
+        matches!(read_by(agent).shared, SharedInstructions::Fallback { .. })
+            && files::canonical(&site.config_folder(agent)).ok().as_deref() == path.parent()
+    })
+}
+
+fn read_by(agent: Agent) -> &'static Instructions {
+    &planpin_agents::of(agent).setup().instructions
+}
+
+fn set_up_agents(site: &Site) -> Vec<Agent> {
+    Agent::ALL.into_iter().filter(|agent| inspect::is_set_up(site, *agent)).collect()
+}
+
+fn reads_shared(site: &Site, agent: Agent) -> bool {
+    match read_by(agent).shared {
+        SharedInstructions::Always => true,
+        SharedInstructions::Never => false,
+        SharedInstructions::Fallback { .. } => !Family::own(agent).is_above(site),
+    }
+}
+
 fn usual_name(agent: Agent) -> &'static str {
-    match agent {
-        Agent::Claude => CLAUDE.names[0],
-        Agent::Codex => SHARED.names[0],
-        Agent::Gemini => GEMINI.names[0],
+    match read_by(agent) {
+        Instructions { shared: SharedInstructions::Always, .. } => SHARED,
+        Instructions { own, .. } => own.first().unwrap_or(&SHARED),
     }
 }
 
 fn names_to_create(site: &Site) -> Vec<&'static str> {
-    let mut agents = Agent::ALL.to_vec();
-    agents.retain(|agent| inspect::is_set_up(site, *agent));
+    let mut agents = set_up_agents(site);
     if agents.is_empty() {
-        agents.push(Agent::Claude);
+        agents.push(Agent::default());
     }
-    let claude_shares = !CLAUDE.is_above(site)
-        && (agents.contains(&Agent::Codex) || SHARED.is_above(site) || has_shared_below(site));
-    let name = |agent| match agent {
-        Agent::Claude if claude_shares => SHARED.names[0],
-        _ => usual_name(agent),
-    };
-    let mut names: Vec<_> = agents.into_iter().map(name).collect();
-    names.dedup();
+    let is_shared_in_use = agents.iter().any(|agent| usual_name(*agent) == SHARED)
+        || Family::shared().is_above(site)
+        || has_shared_below(site);
+    let mut names = Vec::new();
+    for agent in agents {
+        let shares = is_shared_in_use && reads_shared(site, agent);
+        let name = if shares { SHARED } else { usual_name(agent) };
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
     names
 }
 
 fn has_shared_below(site: &Site) -> bool {
     let Some(worktree) = Worktree::discover(&site.project) else { return false };
-    let pattern = format!("*/{}", SHARED.names[0]);
+    let pattern = format!("*/{SHARED}");
     let args = ["ls-files", "--cached", "--others", "--exclude-standard", "--", &pattern];
     worktree.ask_git(&args, Instant::now() + GIT_PATIENCE).is_some_and(|listed| !listed.is_empty())
 }

@@ -149,9 +149,10 @@ impl Document {
         let rest = self.text[item.end..].trim_start_matches([' ', '\t', ',']);
         let keep_break = before.is_some_and(|token| matches!(token.token, Token::CommentLine(_)))
             && !rest.starts_with(LINE_ENDS);
-        let start = match keep_break {
-            true => item.start,
-            false => gap_start + last_break(&self.text[gap_start..item.start]).unwrap_or(0),
+        let start = if keep_break {
+            item.start
+        } else {
+            gap_start + last_break(&self.text[gap_start..item.start]).unwrap_or(0)
         };
 
         let mut cuts: Vec<_> = comma.flatten().into_iter().chain(Some(start..item.end)).collect();

@@ -2,24 +2,27 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use planpin_agents::hooks::HookSpec;
+use planpin_agents::setup::SettingsSpec;
 use planpin_agents::version::Version;
 use planpin_proto::Agent;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::hooks::{self};
+use super::handler::{self, Handler};
 use super::json::Document;
+use super::receipt::Filled;
 
 const BOM: &str = "\u{FEFF}";
 const HOOKS: &str = "hooks";
-const STATUS_LINE: &str = "statusLine";
-const REFRESH: &str = "refreshInterval";
+/// How often the status line is redrawn while nothing happens, so that its countdown runs.
+const REFRESH_SECONDS: u32 = 10;
 
 /// A settings file's content, known to have the shape that the agent expects around our entries.
-#[derive(Debug)]
-pub struct Settings {
+pub struct AgentSettings {
+    pub agent: Agent,
+    pub spec: &'static SettingsSpec,
     bom: &'static str,
     document: Document,
     /// The document's content, refreshed by [`Self::edit`].
@@ -28,21 +31,9 @@ pub struct Settings {
     blank: Option<String>,
 }
 
-/// The empty things that install filled, which uninstall cannot tell from those that it created.
-///
-/// It holds no settings, so no secret is copied. Without it, uninstall drops what it empties.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Filled {
-    /// The text of a file that held only white space.
-    file: Option<String>,
-    /// The white space inside each empty object or array, by its keys joined with `/`.
-    containers: BTreeMap<String, String>,
-}
-
 /// One handler of ours in a settings file.
 #[derive(Debug)]
-pub struct Entry {
+pub struct OurHook {
     pub event: String,
     pub shim: String,
     matcher: Option<String>,
@@ -58,23 +49,31 @@ pub enum StatusLine {
     Theirs,
 }
 
-impl Entry {
+impl OurHook {
     /// Whether this fires whenever `hook` should.
     pub fn serves(&self, hook: &HookSpec) -> bool {
         self.event == hook.event && self.matcher.as_deref() == hook.matcher
     }
 }
 
-impl Settings {
+impl StatusLine {
+    pub fn is_ours(&self) -> bool {
+        matches!(self, Self::Ours { .. })
+    }
+}
+
+impl AgentSettings {
     /// An error names the line of the fault.
     pub fn parse(text: &str, agent: Agent) -> Result<Self> {
+        let adapter = planpin_agents::of(agent);
+        let spec = adapter.setup().settings.as_ref().context("this agent has no settings file")?;
         let (bom, text) = text.strip_prefix(BOM).map_or(("", text), |rest| (BOM, rest));
         let blank = text.trim().is_empty().then(|| text.to_owned());
         let document = Document::parse(if blank.is_some() { "{}\n" } else { text })?;
-        let settings = Self { bom, value: document.value()?, document, blank };
+        let settings = Self { agent, spec, bom, value: document.value()?, document, blank };
         settings.expect(&[], "an object", Value::is_object)?;
         settings.expect(&[HOOKS], "an object", Value::is_object)?;
-        for hook in hooks::of(agent) {
+        for hook in adapter.hooks() {
             settings.expect(&[HOOKS, hook.event], "a list", Value::is_array)?;
         }
         Ok(settings)
@@ -88,68 +87,72 @@ impl Settings {
         &self.value
     }
 
-    pub fn first_comment_line(&self) -> Option<usize> {
-        self.document.first_comment_line()
+    /// The line of the first comment, if the agent ignores a file that has one.
+    pub fn unreadable_comment(&self) -> Option<usize> {
+        if self.spec.reads_comments { None } else { self.document.first_comment_line() }
     }
 
-    pub fn entries(&self) -> Vec<Entry> {
-        fn list(value: &Value) -> impl Iterator<Item = (usize, &Value)> {
-            value.as_array().into_iter().flatten().enumerate()
-        }
-        let mut entries = Vec::new();
+    /// Whether the file turns our plugin on or off, if it says.
+    pub fn enables_plugin(&self) -> Option<bool> {
+        (self.spec.plugin.as_ref()?.is_enabled)(&self.value)
+    }
+
+    pub fn our_hooks(&self) -> Vec<OurHook> {
+        let mut ours = Vec::new();
         for (event, groups) in self.value[HOOKS].as_object().into_iter().flatten() {
-            for (group, members) in list(groups) {
-                let matcher = members["matcher"].as_str().filter(|m| !matches!(*m, "" | "*"));
-                entries.extend(list(&members[HOOKS]).filter_map(|(handler, fields)| {
-                    let (shim, has_args) = (hooks::shim_of(fields)?, fields["args"].is_array());
-                    let (event, matcher) = (event.clone(), matcher.map(str::to_owned));
-                    Some(Entry { event, shim, matcher, has_args, group, handler })
-                }));
+            for (group, members) in numbered(groups) {
+                let matcher = members["matcher"].as_str().filter(|it| !matches!(*it, "" | "*"));
+                for (handler, fields) in numbered(&members[HOOKS]) {
+                    let Some(shim) = handler::shim_of(fields) else { continue };
+                    ours.push(OurHook {
+                        event: event.clone(),
+                        shim,
+                        matcher: matcher.map(str::to_owned),
+                        has_args: fields["args"].is_array(),
+                        group,
+                        handler,
+                    });
+                }
             }
         }
-        entries
+        ours
     }
 
     pub fn status_line(&self) -> StatusLine {
-        match self.value.get(STATUS_LINE).map(hooks::shim_of) {
+        let found = self.spec.status_line.as_ref().and_then(|spec| self.value.get(spec.key));
+        match found.map(handler::shim_of) {
             None => StatusLine::Absent,
             Some(Some(shim)) => StatusLine::Ours { shim },
             Some(None) => StatusLine::Theirs,
         }
     }
 
-    /// Whether our status line is drawn only at events, so that its countdown stands still.
-    pub fn status_line_stands_still(&self) -> bool {
-        matches!(self.status_line(), StatusLine::Ours { .. })
-            && self.get(&[STATUS_LINE, REFRESH]).is_none()
+    /// The key that our status line lacks, if it is drawn only at events.
+    pub fn missing_refresh_key(&self) -> Option<&'static str> {
+        let spec = self.spec.status_line.as_ref()?;
+        let is_missing = self.get(&[spec.key, spec.refresh_key]).is_none();
+        (is_missing && self.status_line().is_ours()).then_some(spec.refresh_key)
     }
 
     pub fn has_ours(&self) -> bool {
-        !self.entries().is_empty() || matches!(self.status_line(), StatusLine::Ours { .. })
+        !self.our_hooks().is_empty() || self.status_line().is_ours()
     }
 
     /// Leaves exactly one entry for each hook that `version` knows. One that is already there keeps
     /// its place and whatever the user tuned in it.
-    pub fn register(
-        &mut self,
-        agent: Agent,
-        version: Version,
-        shim: &str,
-        filled: &mut Filled,
-    ) -> Result<()> {
-        let mut missing = hooks::known_to(agent, version);
+    pub fn register(&mut self, version: Version, shim: &str, filled: &mut Filled) -> Result<()> {
+        let mut missing = handler::known_to(self.agent, version);
         // Going backwards, a removal leaves the indexes of the remaining entries valid.
-        for entry in self.entries().iter().rev() {
+        for entry in self.our_hooks().iter().rev() {
             let fits = |hook: &&HookSpec| {
-                entry.serves(hook)
-                    && entry.has_args == hooks::handler(hook, agent, shim).args.is_some()
+                entry.serves(hook) && entry.has_args == self.handler(hook, shim).args.is_some()
             };
             let Some(index) = missing.iter().position(fits) else {
                 self.remove_entry(entry, filled)?;
                 continue;
             };
             let hook = missing.remove(index);
-            let wanted = hooks::handler(hook, agent, shim);
+            let wanted = self.handler(hook, shim);
             let [group, handler] = [entry.group, entry.handler].map(|index| index.to_string());
             let field = |name| [HOOKS, &entry.event, &group, HOOKS, &handler, name];
             self.set(&field("command"), &json!(wanted.command))?;
@@ -158,27 +161,35 @@ impl Settings {
                 self.set(&field("timeout"), &json!(wanted.timeout))?;
             }
         }
-        missing.iter().try_for_each(|hook| self.add_hook(hook, agent, shim, filled))
+        missing.iter().try_for_each(|hook| self.add_hook(hook, shim, filled))
     }
 
     /// Adds our status line, or brings it up to date. The user's own stays as it is.
     pub fn set_status_line(&mut self, shim: &str, filled: &mut Filled) -> Result<()> {
-        let handler = hooks::status_line(shim);
-        if self.status_line_stands_still() {
-            self.append(&[STATUS_LINE], Some(REFRESH), &hooks::REFRESH_SECONDS, filled)?;
-        }
+        let Some(spec) = &self.spec.status_line else { return Ok(()) };
+        let handler = Handler::for_status_line(shim);
         match self.status_line() {
-            StatusLine::Absent => self.append(&[], Some(STATUS_LINE), &handler, filled),
-            StatusLine::Ours { .. } => self.set(&[STATUS_LINE, "command"], &json!(handler.command)),
-            StatusLine::Theirs => Ok(()),
+            StatusLine::Absent => self.append(&[], Some(spec.key), &handler, filled)?,
+            StatusLine::Ours { .. } => self.set(&[spec.key, "command"], &json!(handler.command))?,
+            StatusLine::Theirs => {}
         }
+        if let Some(key) = self.missing_refresh_key() {
+            self.append(&[spec.key], Some(key), &REFRESH_SECONDS, filled)?;
+        }
+        Ok(())
     }
 
     pub fn unregister(&mut self, filled: &Filled) -> Result<()> {
-        if let StatusLine::Ours { .. } = self.status_line() {
-            self.remove(&[STATUS_LINE], filled)?;
+        if let Some(spec) = &self.spec.status_line
+            && self.status_line().is_ours()
+        {
+            self.remove(&[spec.key], filled)?;
         }
-        self.entries().iter().rev().try_for_each(|entry| self.remove_entry(entry, filled))
+        self.our_hooks().iter().rev().try_for_each(|entry| self.remove_entry(entry, filled))
+    }
+
+    fn handler(&self, hook: &HookSpec, shim: &str) -> Handler {
+        Handler::for_hook(hook, self.agent, self.spec, shim)
     }
 
     fn expect(&self, place: &[&str], shape: &str, holds: fn(&Value) -> bool) -> Result<()> {
@@ -198,14 +209,8 @@ impl Settings {
         })
     }
 
-    fn add_hook(
-        &mut self,
-        hook: &HookSpec,
-        agent: Agent,
-        shim: &str,
-        filled: &mut Filled,
-    ) -> Result<()> {
-        let group = hooks::group(hook, hooks::handler(hook, agent, shim));
+    fn add_hook(&mut self, hook: &HookSpec, shim: &str, filled: &mut Filled) -> Result<()> {
+        let group = self.handler(hook, shim).in_group(hook);
         if self.get(&[HOOKS, hook.event]).is_some() {
             self.append(&[HOOKS, hook.event], None, &group, filled)
         } else if self.get(&[HOOKS]).is_some() {
@@ -238,7 +243,7 @@ impl Settings {
     }
 
     /// Removes the entry's whole group, unless the user has put another handler into it.
-    fn remove_entry(&mut self, entry: &Entry, filled: &Filled) -> Result<()> {
+    fn remove_entry(&mut self, entry: &OurHook, filled: &Filled) -> Result<()> {
         let [group, handler] = [entry.group, entry.handler].map(|index| index.to_string());
         let place = [HOOKS, &entry.event, &group, HOOKS, &handler];
         let is_shared = self.get(&place[..4]).is_some_and(|handlers| handlers.get(1).is_some());
@@ -269,6 +274,10 @@ impl Settings {
         self.value = self.document.value()?;
         Ok(())
     }
+}
+
+fn numbered(list: &Value) -> impl Iterator<Item = (usize, &Value)> {
+    list.as_array().into_iter().flatten().enumerate()
 }
 
 #[cfg(test)]

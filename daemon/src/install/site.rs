@@ -1,31 +1,66 @@
 //! Where things are for this user: the agents' folders, our programs and the service manager.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use planpin_agents::setup::ScopedPath;
 use planpin_proto::{Agent, Dirs, vars};
 
-use super::hooks::SHIM_NAME;
-use super::service::Manager;
+use super::handler::SHIM_NAME;
 
-const MANAGED_DIR: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode"
-} else if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode"
-} else {
-    "/etc/claude-code"
-};
+/// Whose files an install changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    User,
+    Project,
+}
+
+impl Scope {
+    pub const BOTH: [Self; 2] = [Self::User, Self::Project];
+
+    pub fn other(self) -> Self {
+        if self == Self::User { Self::Project } else { Self::User }
+    }
+
+    /// What selects it on a command line, with the space before.
+    pub fn flag(self) -> &'static str {
+        if self == Self::Project { " --project" } else { "" }
+    }
+
+    pub fn install_command(self, agent: Agent) -> String {
+        if agent == Agent::default() {
+            return format!("planpin install{}", self.flag());
+        }
+        format!("planpin install{} --agent {}", self.flag(), agent.name())
+    }
+}
+
+/// A service manager.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manager {
+    Systemd,
+    Launchd { uid: u32 },
+}
+
+impl Manager {
+    pub fn of_platform() -> Option<Self> {
+        #[cfg(target_os = "macos")]
+        return Some(Self::Launchd { uid: planpin_proto::Dirs::user() });
+        #[cfg(not(target_os = "macos"))]
+        cfg!(target_os = "linux").then_some(Self::Systemd)
+    }
+}
 
 /// All that install, uninstall and doctor take from the environment. Every path is absolute.
 #[derive(Clone, Debug)]
 pub struct Site {
     pub home: PathBuf,
-    pub claude_dir: PathBuf,
-    /// Where an administrator puts Claude Code's policy.
-    pub managed_dir: PathBuf,
-    pub codex_dir: PathBuf,
-    pub gemini_dir: PathBuf,
+    /// Those of the variables that move an agent's config folder which are set.
+    pub folder_variables: BTreeMap<&'static str, PathBuf>,
+    /// The folder below which administrators put their policies.
+    pub system_root: PathBuf,
     pub config_home: PathBuf,
     pub state_home: PathBuf,
     /// The worktree's root, or the working directory outside a repository.
@@ -53,11 +88,12 @@ impl Site {
         // macOS reports the link that was run, and the shim lies beside the program itself.
         let planpin = if cfg!(unix) { planpin.canonicalize()? } else { planpin };
         let search_path = env::var_os("PATH").unwrap_or_default();
+        let folder_variables = planpin_agents::all().map(|agent| agent.setup().folder.variable);
         Ok(Self {
-            claude_dir: given("CLAUDE_CONFIG_DIR").unwrap_or_else(|| home.join(".claude")),
-            managed_dir: MANAGED_DIR.into(),
-            codex_dir: given("CODEX_HOME").unwrap_or_else(|| home.join(".codex")),
-            gemini_dir: given("GEMINI_CLI_HOME").as_ref().unwrap_or(&home).join(".gemini"),
+            folder_variables: folder_variables
+                .filter_map(|name| Some((name, given(name)?)))
+                .collect(),
+            system_root: "/".into(),
             config_home: parent(config),
             state_home: parent(state),
             project: std::path::absolute(project)?,
@@ -74,41 +110,33 @@ impl Site {
         })
     }
 
-    /// The file that install edits.
-    pub fn settings_path(&self, agent: Agent, project: bool) -> PathBuf {
-        match (agent, project) {
-            (Agent::Claude, false) => self.claude_dir.join("settings.json"),
-            (Agent::Claude, true) => self.project.join(".claude/settings.local.json"),
-            (Agent::Codex, false) => self.codex_dir.join("hooks.json"),
-            (Agent::Codex, true) => self.project.join(".codex/hooks.json"),
-            (Agent::Gemini, false) => self.gemini_dir.join("settings.json"),
-            (Agent::Gemini, true) => self.project.join(".gemini/settings.json"),
+    /// Where the agent keeps the user's configuration.
+    pub fn config_folder(&self, agent: Agent) -> PathBuf {
+        let folder = &planpin_agents::of(agent).setup().folder;
+        folder.locate(&self.home, self.folder_variables.get(folder.variable).map(PathBuf::as_path))
+    }
+
+    pub fn locate(&self, agent: Agent, path: &ScopedPath, scope: Scope) -> PathBuf {
+        match scope {
+            Scope::User => self.config_folder(agent).join(path.user),
+            Scope::Project => self.project.join(path.project),
         }
     }
 
-    /// The files that the agent reads here, each overriding those before it.
+    /// The settings file that install edits, if the agent has one.
+    pub fn settings_path(&self, agent: Agent, scope: Scope) -> Option<PathBuf> {
+        let spec = planpin_agents::of(agent).setup().settings.as_ref()?;
+        Some(self.locate(agent, &spec.path, scope))
+    }
+
+    /// The settings files that the agent reads here, each overriding those before it.
     pub(super) fn settings_paths(&self, agent: Agent) -> Vec<PathBuf> {
-        let mut paths = vec![self.settings_path(agent, false)];
-        paths.extend((agent == Agent::Claude).then(|| self.project.join(".claude/settings.json")));
-        paths.push(self.settings_path(agent, true));
+        let Some(spec) = &planpin_agents::of(agent).setup().settings else { return Vec::new() };
+        let mut paths = vec![self.locate(agent, &spec.path, Scope::User)];
+        paths.extend(spec.also_read.map(|name| self.project.join(name)));
+        paths.push(self.locate(agent, &spec.path, Scope::Project));
         // In the home folder, the project's file is the user's.
         paths.dedup();
-        paths
-    }
-
-    /// The files of an organisation's policy for the agent, each overriding those before it.
-    pub(super) fn policy_paths(&self, agent: Agent) -> Vec<PathBuf> {
-        if agent != Agent::Claude {
-            return Vec::new();
-        }
-        let entries = std::fs::read_dir(self.managed_dir.join("managed-settings.d"));
-        let mut paths: Vec<_> =
-            entries.into_iter().flatten().flatten().map(|it| it.path()).collect();
-        paths.retain(|path| path.extension().is_some_and(|ending| ending == "json"));
-        paths.sort();
-        paths.insert(0, self.managed_dir.join("managed-settings.json"));
-        // The client keeps its copy of a policy from the organisation's server here.
-        paths.push(self.claude_dir.join("remote-settings.json"));
         paths
     }
 

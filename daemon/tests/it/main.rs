@@ -4,6 +4,7 @@
 mod agent;
 mod sandbox;
 
+mod boundary;
 mod briefs;
 mod exact;
 mod handover;

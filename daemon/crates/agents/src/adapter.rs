@@ -12,6 +12,7 @@ use planpin_proto::vars::Vars;
 use planpin_proto::{Agent, Answer, Registration};
 
 use crate::hooks::HookSpec;
+use crate::setup::Setup;
 use crate::transcript::TranscriptFormat;
 
 pub trait Adapter: Sync {
@@ -21,6 +22,9 @@ pub trait Adapter: Sync {
 
     /// The hooks that are installed, which are also the only ones that are answered.
     fn hooks(&self) -> &'static [HookSpec];
+
+    /// How it is installed, checked and started.
+    fn setup(&self) -> &'static Setup;
 
     /// What the client says about itself through its variables.
     fn environment(&self, _vars: &Vars) -> Environment {

@@ -2,6 +2,7 @@
 
 use planpin_base::text;
 use planpin_core::session::StartKind;
+use planpin_proto::Agent;
 
 use crate::version::Version;
 use crate::wire::Text;
@@ -53,11 +54,9 @@ impl HookSpec {
         Self { since, ..self }
     }
 
-    pub fn timeout_seconds(&self) -> u32 {
-        match self.kind {
-            EventKind::Start | EventKind::BeforeCompact | EventKind::AfterCompact => RESET_SECONDS,
-            _ => TURN_SECONDS,
-        }
+    pub fn timeout_seconds(&self, agent: Agent) -> u32 {
+        let is_reset = agent.is_slow(self.event) || self.kind == EventKind::AfterCompact;
+        if is_reset { RESET_SECONDS } else { TURN_SECONDS }
     }
 }
 

@@ -5,6 +5,7 @@ pub mod claude;
 mod codex;
 mod gemini;
 pub mod hooks;
+pub mod setup;
 pub mod transcript;
 pub mod version;
 mod wire;
@@ -21,6 +22,10 @@ pub fn of(agent: Agent) -> &'static dyn Adapter {
         Agent::Codex => &codex::Codex,
         Agent::Gemini => &gemini::Gemini,
     }
+}
+
+pub fn all() -> impl Iterator<Item = &'static dyn Adapter> {
+    Agent::ALL.into_iter().map(of)
 }
 
 /// The agent that is meant where none is named.

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Service, Site, environment, path_text, words};
+use super::definition::{Service, environment, words};
+use crate::install::site::{Site, path_text};
 
 const LABEL: &str = "planpin.daemon";
 

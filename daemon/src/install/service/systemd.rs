@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Service, Site, environment, path_text, words};
+use super::definition::{Service, environment, words};
+use crate::install::site::{Site, path_text};
 
 const SERVICE: &str = include_str!("../../../../systemd/planpin.service");
 const SOCKET: &str = include_str!("../../../../systemd/planpin.socket");

@@ -2,13 +2,14 @@ use fastrand::Rng;
 
 use super::*;
 
+const AGENTS: [Agent; 3] = [Agent::Claude, Agent::Codex, Agent::Gemini];
 const SHIM: &str = "/opt/bin/planpin-hook";
 /// Codex's one hook as it is written into a minified file.
 const GROUP: &str = r#"{"hooks":[{"type":"command","command":"/opt/bin/planpin-hook --agent codex","timeout":10}]}"#;
 
 fn install(text: &str, agent: Agent, shim: &str, filled: &mut Filled) -> String {
-    let mut settings = Settings::parse(text, agent).unwrap();
-    settings.register(agent, Version::NEWEST, shim, filled).unwrap();
+    let mut settings = AgentSettings::parse(text, agent).unwrap();
+    settings.register(Version::NEWEST, shim, filled).unwrap();
     if agent == Agent::Claude {
         settings.set_status_line(shim, filled).unwrap();
     }
@@ -16,7 +17,7 @@ fn install(text: &str, agent: Agent, shim: &str, filled: &mut Filled) -> String 
 }
 
 fn uninstall(text: &str, filled: &Filled) -> String {
-    let mut settings = Settings::parse(text, Agent::Claude).unwrap();
+    let mut settings = AgentSettings::parse(text, Agent::Claude).unwrap();
     settings.unregister(filled).unwrap();
     settings.text()
 }
@@ -25,10 +26,15 @@ fn uninstall(text: &str, filled: &Filled) -> String {
 fn check_round_trip(before: &str, agent: Agent) {
     let mut filled = Filled::default();
     let once = install(before, agent, SHIM, &mut filled);
-    let settings = Settings::parse(&once, agent).unwrap();
-    let entries = settings.entries();
-    assert_eq!(entries.len(), hooks::of(agent).len(), "{once}");
-    assert!(hooks::of(agent).iter().all(|hook| entries.iter().any(|entry| entry.serves(hook))));
+    let settings = AgentSettings::parse(&once, agent).unwrap();
+    let entries = settings.our_hooks();
+    assert_eq!(entries.len(), planpin_agents::of(agent).hooks().len(), "{once}");
+    assert!(
+        planpin_agents::of(agent)
+            .hooks()
+            .iter()
+            .all(|hook| entries.iter().any(|entry| entry.serves(hook)))
+    );
     let mut after = once.chars();
     let mut kept = before.chars().filter(|character| !character.is_whitespace());
     assert!(kept.all(|character| after.any(|other| other == character)), "{before:?} lost text");
@@ -61,7 +67,7 @@ fn empty_files_and_containers_come_back_as_they_were() {
         r#"{"hooks":{"SessionStart":[{"hooks":[]}],"Stop":[ ]}}"#,
     ];
     for before in files.iter().chain(&containers) {
-        Agent::ALL.into_iter().for_each(|agent| check_round_trip(before, agent));
+        AGENTS.into_iter().for_each(|agent| check_round_trip(before, agent));
     }
 }
 
@@ -144,7 +150,7 @@ fn a_broken_or_misshapen_file_is_refused_with_its_line() {
         (&"[".repeat(100_000), "line 1: "),
     ];
     for (text, expected) in cases {
-        let error = Settings::parse(text, Agent::Claude).unwrap_err().to_string();
+        let error = AgentSettings::parse(text, Agent::Claude).err().unwrap().to_string();
         assert!(error.starts_with(expected), "{text:?} gave {error}");
     }
 }
@@ -153,7 +159,7 @@ fn a_broken_or_misshapen_file_is_refused_with_its_line() {
 fn any_layout_survives_the_round_trip() {
     for seed in 0..600 {
         let mut rng = Rng::with_seed(seed);
-        let agent = Agent::ALL[seed as usize % 3];
+        let agent = AGENTS[seed as usize % 3];
         check_round_trip(&random_settings(&mut rng), agent);
     }
 }

@@ -1,6 +1,7 @@
 //! What doctor and the plugin learn from the settings.
 
-use planpin::install::{inspect, settings_register_shim};
+use planpin::install::{inspect, settings_answer};
+use planpin_proto::Agent;
 use serde_json::json;
 
 use super::*;
@@ -87,7 +88,8 @@ fn the_plugin_alone_is_enough_once_the_shim_is_on_the_path() {
 fn the_plugin_defers_only_to_settings_whose_hooks_will_run() {
     let sandbox = Sandbox::with_repo();
     let subfolder = sandbox.project.join("src");
-    let defers = || settings_register_shim(&sandbox.home.join(".claude"), Some(&subfolder));
+    let defers =
+        || settings_answer(Agent::Claude, &sandbox.home, &Default::default(), Some(&subfolder));
     assert!(!defers());
     succeed(&sandbox, "install --project");
     assert!(defers());
@@ -108,7 +110,12 @@ fn the_plugin_defers_only_to_settings_whose_hooks_will_run() {
 fn a_policy_that_shuts_out_our_hooks_is_named() {
     let sandbox = Sandbox::new();
     succeed(&sandbox, "install");
-    let managed = site(&sandbox).managed_dir;
+    let below = if cfg!(target_os = "macos") {
+        "Library/Application Support/ClaudeCode"
+    } else {
+        "etc/claude-code"
+    };
+    let managed = site(&sandbox).system_root.join(below);
     sandbox.write(managed.join("managed-settings.json"), r#"{"allowManagedHooksOnly": true}"#);
     check(&sandbox, &["managed-settings.json sets allowManagedHooksOnly"]);
 

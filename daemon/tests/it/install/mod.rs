@@ -61,10 +61,8 @@ fn copy_programs(sandbox: &Sandbox, folder: &str) -> PathBuf {
 fn site(sandbox: &Sandbox) -> planpin::install::Site {
     let home = sandbox.home.clone();
     planpin::install::Site {
-        claude_dir: home.join(".claude"),
-        managed_dir: sandbox.root.join("managed"),
-        codex_dir: home.join(".codex"),
-        gemini_dir: home.join(".gemini"),
+        folder_variables: Default::default(),
+        system_root: sandbox.root.join("system"),
         config_home: home.join(".config"),
         state_home: home.join(".local/state"),
         project: sandbox.project.clone(),

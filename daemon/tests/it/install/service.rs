@@ -1,6 +1,7 @@
 //! The login service, against stand-ins for the service managers.
 
-use planpin::install::{self, Agent, Manager, Options};
+use planpin::install::{self, Manager, Options, Scope};
+use planpin_proto::Agent;
 
 use super::*;
 
@@ -21,7 +22,7 @@ fn the_launchd_agent_is_loaded_with_escaped_paths_and_removed_again() {
     site.manager = Some(Manager::Launchd { uid: 501 });
     site.planpin = Path::new("/").join(AWKWARD).join("planpin");
     let options =
-        Options { agent: Agent::Claude, project: false, service: true, status_line: false };
+        Options { agent: Agent::Claude, scope: Scope::User, service: true, status_line: false };
     install::install(&site, &options).unwrap();
 
     let plist = sandbox.home.join("Library/LaunchAgents/planpin.daemon.plist");
@@ -31,7 +32,7 @@ fn the_launchd_agent_is_loaded_with_escaped_paths_and_removed_again() {
     assert!(read(&log).ends_with(&format!("bootstrap gui/501 {}\n", plist.display())));
     assert!(install::inspect(&site).iter().all(|finding| finding.ok));
 
-    install::uninstall(&site, None, false).unwrap();
+    install::uninstall(&site, None, Scope::User).unwrap();
     assert!(!plist.exists() && read(&log).ends_with("bootout gui/501/planpin.daemon\n"));
 }
 

@@ -1,9 +1,11 @@
 //! Claude Code.
 
+mod delivery;
 mod forks;
 mod hooks;
 mod output;
 mod payload;
+mod setup;
 mod tools;
 pub mod transcript;
 pub mod writer;
@@ -22,6 +24,7 @@ use planpin_proto::{Agent, Answer, Registration};
 use self::payload::Payload;
 use crate::adapter::{Adapter, Decoded};
 use crate::hooks::{HookSpec, look_up};
+use crate::setup::Setup;
 use crate::transcript::TranscriptFormat;
 use crate::wire;
 
@@ -40,6 +43,10 @@ impl Adapter for Claude {
             has_ledger: true,
             has_cache_prices: true,
         }
+    }
+
+    fn setup(&self) -> &'static Setup {
+        &setup::SETUP
     }
 
     fn hooks(&self) -> &'static [HookSpec] {

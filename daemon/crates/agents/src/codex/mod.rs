@@ -1,5 +1,7 @@
 //! Codex.
 
+mod setup;
+
 use planpin_core::context::Capabilities;
 use planpin_core::decision::Response;
 use planpin_core::event::{Caller, HookEvent, Start};
@@ -8,6 +10,7 @@ use serde::Deserialize;
 
 use crate::adapter::{Adapter, Decoded};
 use crate::hooks::{EventKind, HookSpec, look_up, start_kind};
+use crate::setup::Setup;
 use crate::wire::{self, Envelope, Text};
 
 const HOOKS: &[HookSpec] = &[HookSpec::new("SessionStart", EventKind::Start)];
@@ -38,6 +41,10 @@ impl Adapter for Codex {
             has_ledger: false,
             has_cache_prices: false,
         }
+    }
+
+    fn setup(&self) -> &'static Setup {
+        &setup::SETUP
     }
 
     fn hooks(&self) -> &'static [HookSpec] {

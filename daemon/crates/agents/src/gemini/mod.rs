@@ -5,6 +5,7 @@
 
 mod compression;
 mod payload;
+mod setup;
 
 use std::path::{Path, PathBuf};
 
@@ -18,11 +19,12 @@ use planpin_proto::{Agent, Answer, Registration};
 use self::payload::Payload;
 use crate::adapter::{Adapter, Decoded};
 use crate::hooks::{EventKind, HookSpec, look_up};
+use crate::setup::Setup;
 use crate::wire::{self, Envelope};
 
 const HOOKS: &[HookSpec] = &[
     HookSpec::new("SessionStart", EventKind::Start),
-    HookSpec::new("BeforeAgent", EventKind::Prompt),
+    HookSpec { outdated_timeout: Some(5_000), ..HookSpec::new("BeforeAgent", EventKind::Prompt) },
     HookSpec::new("AfterTool", EventKind::ToolSucceeded),
 ];
 
@@ -41,6 +43,10 @@ impl Adapter for Gemini {
             has_ledger: false,
             has_cache_prices: false,
         }
+    }
+
+    fn setup(&self) -> &'static Setup {
+        &setup::SETUP
     }
 
     fn hooks(&self) -> &'static [HookSpec] {

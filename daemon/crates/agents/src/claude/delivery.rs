@@ -10,17 +10,10 @@ use serde_json::Value;
 
 use planpin_base::files;
 
+use crate::setup::Delivery;
+
 /// How every brief begins.
 const TITLE: &str = "planpin brief";
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Delivery {
-    Arrived,
-    /// The model has replied since, and the transcript has no such brief.
-    Lost,
-    /// The transcript ends before the next reply, or this client records nothing that it attaches.
-    Unknown,
-}
 
 #[derive(Deserialize)]
 struct Record {
@@ -31,7 +24,7 @@ struct Record {
 }
 
 /// What became of the brief that was sent at `sent`.
-pub fn delivery(transcript: &Path, sent: Timestamp) -> io::Result<Delivery> {
+pub fn check(transcript: &Path, sent: Timestamp) -> io::Result<Delivery> {
     let (file, _) = files::open_regular(transcript)?;
     let (mut has_attachments, mut has_replied) = (false, false);
     let kinds = [r#""attachment""#, r#""assistant""#].map(memmem::Finder::new);

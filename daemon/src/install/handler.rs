@@ -1,4 +1,4 @@
-//! Which hooks each agent gets, how they are written, and how ours are told from other people's.
+//! How a hook is written in a settings file, and how ours are told from other people's.
 
 use std::path::Path;
 
@@ -7,16 +7,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use planpin_agents::hooks::HookSpec;
+use planpin_agents::setup::{CommandForm, SettingsSpec, TimeUnit};
 use planpin_agents::version::Version;
 
 pub const SHIM_NAME: &str = "planpin-hook";
-
-/// How often the status line is redrawn while nothing happens, so that its countdown runs.
-pub const REFRESH_SECONDS: u32 = 10;
-
-/// The oldest Claude Code that is tested. Version 2.1.197 gives hooks no `CLAUDE_PID`, so a handoff
-/// does not cross a /clear there.
-const CLAUDE_MINIMUM: Version = Version(2, 1, 248);
 
 /// One item of an event's list in a settings file.
 #[derive(Serialize)]
@@ -31,51 +25,47 @@ pub struct Group {
 pub struct Handler {
     r#type: &'static str,
     pub command: String,
-    /// With this, even empty, Claude Code runs the command directly and not through a shell.
+    /// With this, even empty, the agent runs the command directly and not through a shell.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub args: Option<Vec<&'static str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u32>,
-    #[serde(rename = "refreshInterval", skip_serializing_if = "Option::is_none")]
-    refresh_interval: Option<u32>,
 }
 
-pub fn of(agent: Agent) -> &'static [HookSpec] {
-    planpin_agents::of(agent).hooks()
+impl Handler {
+    pub fn for_hook(hook: &HookSpec, agent: Agent, spec: &SettingsSpec, shim: &str) -> Self {
+        let (command, args) = match spec.command {
+            CommandForm::Direct if agent == Agent::default() => (shim.to_owned(), Some(Vec::new())),
+            CommandForm::Direct => (shim.to_owned(), Some(vec!["--agent", agent.name()])),
+            CommandForm::Shell => (format!("{} --agent {}", quote(shim), agent.name()), None),
+        };
+        let timeout = match spec.timeout_unit {
+            TimeUnit::Seconds => hook.timeout_seconds(agent),
+            TimeUnit::Milliseconds => hook.timeout_seconds(agent) * 1000,
+        };
+        Self { r#type: "command", command, args, timeout: Some(timeout) }
+    }
+
+    pub fn for_status_line(shim: &str) -> Self {
+        Self { r#type: "command", command: status_line_command(shim), args: None, timeout: None }
+    }
+
+    pub fn in_group(self, hook: &HookSpec) -> Group {
+        Group { matcher: hook.matcher, hooks: [self] }
+    }
 }
 
 pub fn known_to(agent: Agent, version: Version) -> Vec<&'static HookSpec> {
-    of(agent).iter().filter(|hook| hook.since <= version).collect()
+    planpin_agents::of(agent).hooks().iter().filter(|hook| hook.since <= version).collect()
 }
 
-/// The oldest version that is supported, for an agent whose version matters.
-pub fn minimum(agent: Agent) -> Option<Version> {
-    (agent == Agent::Claude).then_some(CLAUDE_MINIMUM)
+pub fn status_line_command(shim: &str) -> String {
+    format!("{} --status-line", quote(shim))
 }
 
-pub fn handler(hook: &HookSpec, agent: Agent, shim: &str) -> Handler {
-    let (command, args) = match agent {
-        Agent::Claude => (shim.to_owned(), Some(Vec::new())),
-        _ => (format!("{} --agent {}", quote(shim), agent.name()), None),
-    };
-    let seconds = hook.timeout_seconds();
-    let timeout = if agent == Agent::Gemini { seconds * 1000 } else { seconds };
-    Handler { r#type: "command", command, args, timeout: Some(timeout), refresh_interval: None }
-}
-
-pub fn group(hook: &HookSpec, handler: Handler) -> Group {
-    Group { matcher: hook.matcher, hooks: [handler] }
-}
-
-pub fn status_line(shim: &str) -> Handler {
-    let command = format!("{} --status-line", quote(shim));
-    Handler {
-        r#type: "command",
-        command,
-        args: None,
-        timeout: None,
-        refresh_interval: Some(REFRESH_SECONDS),
-    }
+/// A name that the agent completes, from `PATH` or a variable, cannot be judged from here.
+pub fn is_gone(shim: &str) -> bool {
+    Path::new(shim).is_absolute() && !Path::new(shim).is_file()
 }
 
 /// The shim that a handler runs, if running a shim is all that it does.
@@ -119,12 +109,21 @@ mod tests {
 
     use super::*;
 
+    fn of(agent: Agent) -> &'static [HookSpec] {
+        planpin_agents::of(agent).hooks()
+    }
+
+    fn handler(hook: &HookSpec, agent: Agent, shim: &str) -> Handler {
+        let spec = planpin_agents::of(agent).setup().settings.as_ref().unwrap();
+        Handler::for_hook(hook, agent, spec, shim)
+    }
+
     /// A client drops a whole file for one unknown event, so later events have their own file.
     #[test]
     fn the_plugin_registers_the_same_hooks_as_install() {
         let as_plugin = |hook: &HookSpec| {
             let handler = handler(hook, Agent::Claude, SHIM_NAME);
-            let group = group(hook, Handler { args: Some(vec!["--plugin"]), ..handler });
+            let group = Handler { args: Some(vec!["--plugin"]), ..handler }.in_group(hook);
             (hook.event, json!([group]))
         };
         let files = [
@@ -170,11 +169,11 @@ mod tests {
     #[test]
     fn any_path_is_recognised_again_and_shows_gemini_no_variable() {
         let shim = r#"/it's a "$HOME" ${x} 100%; \ é/planpin-hook"#;
-        for agent in Agent::ALL {
+        for agent in [Agent::Claude, Agent::Codex, Agent::Gemini] {
             let handler = json!(handler(&of(agent)[0], agent, shim));
             assert_eq!(shim_of(&handler).as_deref(), Some(shim));
         }
-        assert_eq!(shim_of(&json!(status_line(shim))).as_deref(), Some(shim));
+        assert_eq!(shim_of(&json!(Handler::for_status_line(shim))).as_deref(), Some(shim));
         assert!(!quote(shim).contains("$HOME") && !quote(shim).contains("${x}"));
     }
 }

@@ -7,22 +7,23 @@ use planpin_agents::version::Version;
 use planpin_base::process::{Options, Running, Stopped};
 use planpin_proto::Agent;
 
-use super::{Finding, Site, hooks};
+use super::finding::Finding;
+use super::site::Site;
 
 /// A client that runs on Node takes a second or two to start on a busy machine.
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The version to set an agent up for.
-pub struct Client {
+pub struct Release {
     pub version: Version,
     /// What to tell the user. `None` for an agent that is not asked.
     pub finding: Option<Finding>,
 }
 
-impl Client {
+impl Release {
     /// Runs the agent's program, if its version matters.
     pub fn ask(site: &Site, agent: Agent) -> Self {
-        let Some(minimum) = hooks::minimum(agent) else {
+        let Some(minimum) = planpin_agents::of(agent).setup().minimum else {
             return Self { version: Version::NEWEST, finding: None };
         };
         match reported_version(site, agent) {
@@ -40,7 +41,7 @@ impl Client {
 }
 
 fn reported_version(site: &Site, agent: Agent) -> Result<Version, String> {
-    let name = agent.name();
+    let name = planpin_agents::of(agent).setup().launch.program;
     let path = site.find_program(name).ok_or_else(|| format!("`{name}` is not on PATH"))?;
     let mut command = Command::new(path);
     command.arg("--version");
@@ -68,7 +69,8 @@ fn judge(agent: Agent, version: Version, minimum: Version) -> Finding {
             format!("update {title}, or remove any earlier hooks with `planpin uninstall`"),
         );
     }
-    let unknown: Vec<_> = hooks::of(agent).iter().filter(|hook| hook.since > version).collect();
+    let hooks = planpin_agents::of(agent).hooks();
+    let unknown: Vec<_> = hooks.iter().filter(|hook| hook.since > version).collect();
     let Some(complete) = unknown.iter().map(|hook| hook.since).max() else {
         return Finding::ok(format!(
             "{title} is version {version}; planpin needs {minimum} or later"

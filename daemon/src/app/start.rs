@@ -1,0 +1,48 @@
+//! The command that opens a fresh session on a plan or a handoff.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+use planpin_core::handover::offers::{self, ONLY_IF_ASKED};
+use planpin_core::session::Session;
+use planpin_proto::Agent;
+
+use super::handoffs;
+use super::request::Request;
+
+pub struct Opening {
+    pub agent: Agent,
+    pub plan: Option<PathBuf>,
+    pub model: Option<String>,
+    /// The session whose handoff is brought along.
+    pub continues: Option<Session>,
+    /// Further arguments for the agent.
+    pub arguments: Vec<OsString>,
+}
+
+/// Whether a handoff waits for the next session in this worktree.
+pub fn has_offer(request: &Request) -> bool {
+    offers::in_worktree(&request.context(), None, |offer, _| offer.next).is_some()
+}
+
+/// Offers any handoff, and returns the command that starts the agent.
+pub fn prepare(request: &Request, opening: Opening) -> Result<Command> {
+    let launch = &planpin_agents::of(opening.agent).setup().launch;
+    let mut command = Command::new(launch.program);
+    if let Some(model) = &opening.model {
+        command.args([launch.model_flag, model]);
+    }
+    command.args(opening.arguments);
+    if let Some(plan) = opening.plan {
+        command.env("PLANPIN_PLAN", plan);
+    }
+    // A block that the design session left behind must not bring its conversation along.
+    command.env("PLANPIN_CONTINUE", ONLY_IF_ASKED);
+    if let Some(session) = &opening.continues {
+        handoffs::offer(request, session)?;
+        command.env("PLANPIN_CONTINUE", session.id.as_str());
+    }
+    Ok(command)
+}
