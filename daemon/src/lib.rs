@@ -10,5 +10,7 @@ mod config;
 mod doctor;
 pub mod install;
 mod logging;
+mod one_shot;
 mod server;
 mod store;
+mod waits;

@@ -6,13 +6,15 @@
 pub mod detach;
 pub mod link;
 mod one_shot;
+mod program;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::PathBuf;
 use std::process::Command;
 
 use planpin_proto::{Agent, Answer, Call, Fallback, MAX_PAYLOAD, Mode, VERSION, peek, vars};
+
+pub use self::program::planpin;
 
 const ABOUT: &str = "\
 Answers a coding agent's hook: the payload on standard input, the reply on standard output.
@@ -35,14 +37,6 @@ pub fn run(args: impl Iterator<Item = OsString>) -> i32 {
         _ => None,
     };
     answer.map_or(0, deliver)
-}
-
-/// The `planpin` program that was installed beside this one.
-pub fn planpin() -> io::Result<PathBuf> {
-    let own = std::env::current_exe()?;
-    // Only Linux resolves links in the path that it reports.
-    let own = std::fs::canonicalize(&own).unwrap_or(own);
-    Ok(own.with_file_name(format!("planpin{}", std::env::consts::EXE_SUFFIX)))
 }
 
 fn usage() -> String {

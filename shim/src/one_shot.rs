@@ -7,7 +7,7 @@ use planpin_proto::{Answer, Call, Fallback, Reply};
 
 /// The child keeps its own deadline. If it fails in any way, the hook says nothing.
 pub fn ask(call: &Call, payload: &[u8], why: Fallback) -> Option<Answer> {
-    let mut command = Command::new(crate::planpin().ok()?);
+    let mut command = Command::new(crate::program::planpin().ok()?);
     command.args(["one-shot", why.name(), call.mode.name(), &call.id, &call.version]);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().ok()?;

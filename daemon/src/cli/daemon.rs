@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use planpin_base::private;
 use planpin_proto::Dirs;
 
 use super::context::dirs;
 use super::style;
 use crate::api::ApiClient;
 use crate::server::{self, claim};
-use planpin_base::private;
+use crate::waits;
 
 /// A daemon finishes its requests and saves its ledgers within this long.
 const STOP_PATIENCE: Duration = Duration::from_secs(4);
@@ -43,8 +44,9 @@ pub fn stop() -> Result<()> {
 pub fn stop_if_running(dirs: &Dirs) -> Result<bool> {
     // Connecting to a socket that a service manager holds would start a daemon only to stop it.
     let Some(holder) = claim::holder(dirs) else { return Ok(false) };
+    let reply_patience = waits::limit("STOP", STOP_PATIENCE / 2);
     let was_asked =
-        ApiClient::connect(dirs, STOP_PATIENCE / 2).is_some_and(|client| client.stop().is_ok());
+        ApiClient::connect(dirs, reply_patience).is_some_and(|client| client.stop().is_ok());
     if !(was_asked && claim::wait_until_gone(dirs, &holder, STOP_PATIENCE)) {
         claim::end(dirs)?;
     }

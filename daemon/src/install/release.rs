@@ -47,7 +47,8 @@ fn reported_version(site: &Site, agent: Agent) -> Result<Version, String> {
     command.arg("--version");
     let options =
         Options { input: None, join_errors: false, max_output: 1 << 20, leave_nothing: false };
-    let finished = Running::start(command, options).map(|it| it.finish(Instant::now() + PATIENCE));
+    let patience = crate::waits::limit("VERSION", PATIENCE);
+    let finished = Running::start(command, options).map(|it| it.finish(Instant::now() + patience));
     let outcome = match finished {
         Ok(Ok(finished)) if finished.status.success() => {
             match Version::in_output(&String::from_utf8_lossy(&finished.output), agent) {

@@ -24,8 +24,16 @@ pub fn document() -> Value {
     document.report::<SummaryReport>();
     document.report::<LogReport>();
     document.report::<RecallReport>();
-    let health = json!({ "summary": "The daemon's own state.", "responses": { "200": document.ok::<Health>() } });
-    let stop = json!({ "summary": "Stops the daemon.", "responses": { "204": { "description": "It is stopping." } } });
+    let health = json!({
+        "summary": "The daemon's own state.",
+        "responses": { "200": document.ok::<Health>() },
+    });
+    document.add("get", "health", health);
+    let stop = json!({
+        "summary": "Stops the daemon.",
+        "responses": { "204": { "description": "It is stopping." } },
+    });
+    document.add("post", "stop", stop);
     let hook = json!({
         "summary": "Answers a Claude Code hook.",
         "requestBody": { "required": true, "content": { "application/json": { "schema": { "type": "object" } } } },
@@ -35,11 +43,7 @@ pub fn document() -> Value {
             "413": { "description": "The payload is over the limit." },
         },
     });
-    for (path, method, operation) in
-        [("health", "get", health), ("stop", "post", stop), ("hook", "post", hook)]
-    {
-        document.paths.insert(format!("/v1/{path}"), json!({ method: operation }));
-    }
+    document.add("post", "hook", hook);
     json!({
         "openapi": "3.1.0",
         "info": { "title": "planpin", "version": VERSION, "description": "Only the localhost HTTP transport needs the token." },
@@ -63,7 +67,11 @@ impl Document {
                 "409": { "description": DECLINED },
             },
         });
-        self.paths.insert(format!("/v1/{}", R::NAME), json!({ "get": operation }));
+        self.add("get", R::NAME, operation);
+    }
+
+    fn add(&mut self, method: &str, name: &str, operation: Value) {
+        self.paths.insert(format!("/v1/{name}"), json!({ method: operation }));
     }
 
     fn ok<T: ToSchema>(&mut self) -> Value {

@@ -1,22 +1,21 @@
 //! The Unix socket transport. Only this user's processes get a connection.
 
 use std::io;
-use std::sync::Arc;
 
+use axum::Router;
 use planpin_proto::Dirs;
 use tokio::net::{UnixListener, UnixStream, unix::SocketAddr};
 use tokio::task::JoinHandle;
 
-use super::{Daemon, routes};
-
+/// Serves `routes` until `left` ends.
 pub fn serve(
-    daemon: &Arc<Daemon>,
     socket: std::os::unix::net::UnixListener,
+    routes: Router,
+    left: impl Future<Output = ()> + Send + 'static,
 ) -> io::Result<JoinHandle<()>> {
     socket.set_nonblocking(true)?;
-    let (listener, daemon) = (OwnUser(UnixListener::from_std(socket)?), daemon.clone());
-    let serving = axum::serve(listener, routes::router(&daemon).into_make_service());
-    let serving = serving.with_graceful_shutdown(async move { daemon.left().await });
+    let listener = OwnUser(UnixListener::from_std(socket)?);
+    let serving = axum::serve(listener, routes.into_make_service()).with_graceful_shutdown(left);
     Ok(tokio::spawn(async { drop(serving.await) }))
 }
 

@@ -7,12 +7,13 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use planpin_base::files::{Identity, Stamp};
+use planpin_base::private;
 use planpin_proto::{Dirs, Fallback, vars};
 
 use crate::api::ApiClient;
 use crate::config::Settings;
-use planpin_base::files::Stamp;
-use planpin_base::private;
+use crate::waits;
 
 /// A daemon that answers nothing for this long is stuck. Slow work never delays its health check.
 const STUCK_AFTER: Duration = Duration::from_secs(5);
@@ -40,7 +41,10 @@ pub struct Claim {
 }
 
 /// A file without which the daemon is of no use, and the identity that it had at the start.
-struct Anchor(PathBuf, (u64, u64));
+struct Anchor {
+    path: PathBuf,
+    identity: Identity,
+}
 
 /// Why a daemon need not start. Hooks start them freely, so this is no fault.
 #[derive(Debug)]
@@ -54,7 +58,8 @@ impl Claim {
     /// Call before any other thread is started.
     pub fn take(dirs: &Dirs, rescue: bool) -> Result<Self> {
         let activated = platform::activated()?;
-        let (socket, lock_path) = (usable_socket(), lock_path(dirs));
+        let socket = usable_socket();
+        let lock_path = lock_path(dirs);
         if rescue {
             end_if_stuck(dirs, &lock_path)?;
         } else if activated.is_some() {
@@ -79,7 +84,7 @@ impl Claim {
             lock_path,
             _lock: lock,
         };
-        if let (false, Ok(socket)) = (is_activated, socket) {
+        if !is_activated && let Ok(socket) = socket {
             claim.listener = Some(platform::bind(&socket)?);
             claim.bound = Anchor::at(&socket);
         }
@@ -105,19 +110,21 @@ impl Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        if let Some(Anchor(socket, _)) = self.bound.as_ref().filter(|it| it.holds()) {
-            let _ = std::fs::remove_file(socket);
+        if let Some(socket) = &self.bound
+            && socket.holds()
+        {
+            let _ = std::fs::remove_file(&socket.path);
         }
     }
 }
 
 impl Anchor {
     fn at(path: &Path) -> Option<Self> {
-        Some(Self(path.to_owned(), Stamp::at(path)?.identity))
+        Some(Self { path: path.to_owned(), identity: Stamp::at(path)?.identity })
     }
 
     fn holds(&self) -> bool {
-        Stamp::at(&self.0).is_some_and(|now| now.identity == self.1)
+        Stamp::at(&self.path).is_some_and(|now| now.identity == self.identity)
     }
 }
 
@@ -134,17 +141,17 @@ pub fn revive(dirs: &Dirs, settings: &Settings, why: Fallback) -> Result<()> {
         return Ok(());
     }
     let lock_path = lock_path(dirs);
-    let is_starting = || {
-        Stamp::at(&lock_path)
-            .is_some_and(|it| it.modified.elapsed().is_ok_and(|age| age < START_UP))
-    };
     let arguments: &[&str] = match holder(dirs) {
         None => &["serve"],
-        Some(_) if why == Fallback::Absent && is_starting() => return Ok(()),
+        Some(_) if why == Fallback::Absent && is_starting(&lock_path) => return Ok(()),
         Some(_) if platform::holder(&rescue_lock(&lock_path)).is_some() => return Ok(()),
         Some(_) => &["serve", "--rescue"],
     };
     Ok(planpin_shim::detach::spawn(daemon_command(dirs)?.args(arguments))?)
+}
+
+fn is_starting(lock_path: &Path) -> bool {
+    Stamp::at(lock_path).is_some_and(|lock| lock.modified.elapsed().is_ok_and(|age| age < START_UP))
 }
 
 pub fn holder(dirs: &Dirs) -> Option<Holder> {
@@ -187,15 +194,19 @@ fn daemon_command(dirs: &Dirs) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
     let kept = [&INHERITED[..], vars::FOLDERS, vars::GIT_CONFIG].concat();
     let kept = kept.into_iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
-    command.env_clear().envs(kept);
+    command.env_clear().envs(kept).envs(waits::overrides());
     if let Some(path) = std::env::var_os("PATH") {
         // Git starts in a worktree, where a relative entry would find the repository's programs.
         let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
         let path = std::env::join_paths(folders)?;
-        command.envs((!path.is_empty()).then_some(("PATH", path)));
+        if !path.is_empty() {
+            command.env("PATH", path);
+        }
     }
     #[cfg(unix)]
-    command.envs(std::env::var_os("PLANPIN_SOCKET").map(|_| ("PLANPIN_SOCKET", Dirs::socket())));
+    if std::env::var_os("PLANPIN_SOCKET").is_some() {
+        command.env("PLANPIN_SOCKET", Dirs::socket());
+    }
     // Staying in a project's folder would keep its filesystem from being unmounted.
     command.current_dir(dirs.home.ancestors().last().unwrap_or(&dirs.home));
     Ok(command)
@@ -204,7 +215,8 @@ fn daemon_command(dirs: &Dirs) -> Result<Command> {
 fn end_if_stuck(dirs: &Dirs, lock_path: &Path) -> Result<()> {
     let rescuing = private::open_for_append(&rescue_lock(lock_path))?;
     ensure!(platform::try_lock(&rescuing), NotNeeded("another process is checking on the daemon"));
-    let (deadline, suspect) = (Instant::now() + STUCK_AFTER, holder(dirs));
+    let deadline = Instant::now() + waits::limit("STUCK", STUCK_AFTER);
+    let suspect = holder(dirs);
     while let Some(left) = deadline.checked_duration_since(Instant::now()) {
         ensure!(
             ApiClient::connect(dirs, left).is_none_or(|client| !client.is_answered()),
