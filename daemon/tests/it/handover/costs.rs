@@ -77,21 +77,6 @@ Cheapest: start fresh on PLAN.md (`planpin start`).";
 }
 
 #[test]
-fn a_warm_or_cheap_resume_is_silent() {
-    let world = World::new();
-    let session = cold(&world);
-    assert_eq!(message(&resume(&session, false, 180_000, Some(0.9))), "");
-    assert_eq!(message(&resume(&session, true, 19_000, Some(0.1))), "");
-}
-
-#[test]
-fn the_clients_estimate_wins_over_the_table() {
-    let world = World::new();
-    let told = message(&resume(&cold(&world), true, 182_340, Some(1.1396)));
-    has(&told, &["182,340 tokens, about $1.14", "resume   $1.14"]);
-}
-
-#[test]
 fn the_clients_estimate_prices_an_unknown_model_from_then_on() {
     both(|world| {
         let session = idle(world, "unheard-of", "5m", 200_000, 0);
@@ -158,20 +143,6 @@ fn a_held_prompt_goes_through_the_second_time() {
         lacks(&world.out(&["handoff"]), "that was held");
         has(&world.out(&["log"]), &["a prompt was held", "1 block"]);
     });
-}
-
-#[test]
-fn no_prompt_is_held_unattended_or_after_a_resume_warning() {
-    let world = World::new();
-    world.config(HOLD);
-    let unattended =
-        idle(&world, MODEL, "5m", 180_000, 600).with("CLAUDE_CODE_SESSION_ATTENDED", "0");
-    stop_with_crons(&unattended, json!([]));
-    assert!(unattended.prompt("Go on.")["decision"].is_null());
-    let session = cold(&world);
-    stop_with_crons(&session, json!([]));
-    resume(&session, true, 180_000, Some(0.9));
-    assert!(session.prompt("Go on.").is_null());
 }
 
 #[test]

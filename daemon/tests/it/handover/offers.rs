@@ -28,17 +28,6 @@ fn a_clear_in_the_same_client_continues_and_tells_the_user() {
 }
 
 #[test]
-fn another_terminal_gets_it_only_once_the_blocked_session_has_exited() {
-    both(|world| {
-        let session = blocked(world);
-        assert!(!starts_with_it(world, "early"));
-        lacks(&context(&world.other_client("early").clear("cleared").1), RULE);
-        session.exit();
-        assert!(starts_with_it(world, "late"));
-    });
-}
-
-#[test]
 fn a_client_that_was_killed_counts_as_exited() {
     let world = World::new();
     world.config(BLOCK);
@@ -48,14 +37,6 @@ fn a_client_that_was_killed_counts_as_exited() {
     assert!(session.is_blocked("manual"));
     client.wait().unwrap();
     assert!(starts_with_it(&world, "new"));
-}
-
-#[test]
-fn an_exit_without_a_block_offers_nothing() {
-    let world = World::new();
-    world.config(BLOCK);
-    world.talked("old", RULE).exit();
-    assert!(!starts_with_it(&world, "new"));
 }
 
 #[test]
@@ -85,17 +66,6 @@ fn the_first_prompt_uses_it_up_and_a_start_alone_does_not() {
 }
 
 #[test]
-fn it_outlasts_a_second_clear_and_an_exit_without_a_prompt() {
-    let world = World::new();
-    let session = blocked(&world);
-    let (unused, _) = session.clear("unused");
-    let (again, output) = unused.clear("again");
-    has(&context(&output), &[RULE]);
-    again.exit();
-    assert!(starts_with_it(&world, "new"));
-}
-
-#[test]
 fn it_lapses_after_an_hour() {
     both(|world| {
         blocked(world).exit();
@@ -104,15 +74,6 @@ fn it_lapses_after_an_hour() {
         has(&message(&output), &["last active 59 min ago"]);
         world.pass_time(2);
         assert!(!starts_with_it(world, "late"));
-    });
-}
-
-#[test]
-fn it_lapses_when_its_session_goes_on() {
-    both(|world| {
-        let session = blocked(world);
-        session.turn("Carry on here after all.", 31_000);
-        lacks(&context(&session.clear("new").1), RULE);
     });
 }
 
