@@ -34,6 +34,14 @@ pub struct Session<'a> {
 }
 
 impl Sandbox {
+    /// A repository with [`PLAN`] committed.
+    pub fn planned() -> Self {
+        let sandbox = Self::with_repo();
+        sandbox.write("PLAN.md", PLAN);
+        sandbox.commit("Add the plan");
+        sandbox
+    }
+
     /// An attended session in the project, in a client whose process id is that of the tests.
     pub fn session(&self, id: &str) -> Session<'_> {
         let (id, cwd) = (id.to_owned(), self.project.clone());
@@ -111,6 +119,12 @@ impl Session<'_> {
         let ran = self.send(event, fields);
         assert_eq!((ran.code, ran.err.as_str()), (0, ""), "{event}");
         if ran.out.is_empty() { Value::Null } else { serde_json::from_str(&ran.out).unwrap() }
+    }
+
+    /// The hook alone, as when the transcript lags.
+    #[track_caller]
+    pub fn prompt(&self, words: &str) -> Value {
+        self.hook("UserPromptSubmit", json!({ "prompt": words }))
     }
 
     /// The brief for a SessionStart.

@@ -15,6 +15,8 @@ pub const SHIM: &str = env!("CARGO_BIN_EXE_planpin-hook");
 /// Far longer than anything takes, even on a busy machine.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 const POLL: Duration = Duration::from_millis(5);
+/// Git's own template has a dozen sample hooks, which every repository would copy.
+const GIT_TEMPLATE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/git-template");
 
 pub struct Sandbox {
     _folder: TempDir,
@@ -25,6 +27,7 @@ pub struct Sandbox {
     /// First on `PATH`, for stand-in programs.
     pub bin: PathBuf,
     pub socket: PathBuf,
+    waits: Vec<(String, String)>,
 }
 
 /// What a finished program left behind.
@@ -45,15 +48,21 @@ impl Sandbox {
         }
         let identity = "[user]\nname = User\nemail = user@example.com\n";
         // Maintenance would go on changing the repository after a commit has returned.
-        fs::write(home.join(".gitconfig"), format!("{identity}[maintenance]\nauto = false\n"))
-            .unwrap();
+        let upkeep = "[maintenance]\nauto = false\n[core]\nfsync = none\n";
+        fs::write(home.join(".gitconfig"), format!("{identity}{upkeep}")).unwrap();
         // Only git is taken from the caller's PATH, so an installed agent or systemctl is not.
         std::os::unix::fs::symlink(which("git"), bin.join("git")).unwrap();
         for tool in ["sh", "cat", "sleep", "sed", "tr", "basename", "uname", "dirname", "rm"] {
             std::os::unix::fs::symlink(which(tool), bin.join(tool)).unwrap();
         }
         let socket = root.join("run/planpin.sock");
-        Self { _folder: folder, root, home, project, bin, socket }
+        Self { _folder: folder, root, home, project, bin, socket, waits: Vec::new() }
+    }
+
+    /// Shortens a deadline that is sure to pass, by the name that `waits::limit` is given.
+    pub fn with_wait(mut self, name: &str, milliseconds: u64) -> Self {
+        self.waits.push((format!("PLANPIN_TEST_WAIT_{name}"), milliseconds.to_string()));
+        self
     }
 
     /// A sandbox whose project is a repository on `main` with one commit.
@@ -65,12 +74,13 @@ impl Sandbox {
         sandbox
     }
 
-    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let mut command = Command::new(program);
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        // For a bare name and a new `PATH`, the standard library would fork this whole process.
+        let mut command = Command::new(self.bin.join(program));
         command.env_clear().current_dir(&self.project);
         command.env("PATH", &self.bin).env("HOME", &self.home).env("TMPDIR", self.root.join("tmp"));
         command.env("PLANPIN_SOCKET", &self.socket).env("GIT_CONFIG_NOSYSTEM", "1");
-        command.env("TZ", "UTC");
+        command.env("TZ", "UTC").env("GIT_TEMPLATE_DIR", GIT_TEMPLATE).envs(self.waits.clone());
         command
     }
 

@@ -42,7 +42,7 @@ impl Rig {
             let _ = std::os::unix::fs::symlink(which(tool), sandbox.bin.join(tool));
         }
         let config = "[user]\nname = User\nemail = user@example.com\n[protocol \"file\"]\nallow = always\n\
-                      [core]\neditor = :\n[maintenance]\nauto = false\n[gc]\nauto = 0\n";
+                      [core]\neditor = :\nfsync = none\n[maintenance]\nauto = false\n[gc]\nauto = 0\n";
         sandbox.write(sandbox.home.join(".gitconfig"), config);
         let one_shot = Snapshots::one_shot().with_environment(environment(&sandbox, &[]));
         let [warm, scanning] = [true, false].map(|watch| daemon(&sandbox, LIMITS, watch));

@@ -18,7 +18,8 @@ fn ten_thousand_edits_on_busy_processors_give_no_stale_answer() {
     let edits_each = 10_000 / rigs.len();
     let done = AtomicBool::new(false);
     let stale = std::thread::scope(|scope| {
-        for _ in 0..std::thread::available_parallelism().unwrap().get() {
+        // Each editor, or the watcher that it waits for, keeps one processor busy already.
+        for _ in rigs.len()..std::thread::available_parallelism().unwrap().get() {
             scope.spawn(|| {
                 while !done.load(Ordering::Relaxed) {
                     std::hint::spin_loop()

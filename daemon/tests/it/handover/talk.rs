@@ -65,11 +65,6 @@ impl Session<'_> {
         backdate(&self.transcript(), "timestamp", minutes);
     }
 
-    /// The hook alone, as when the transcript lags.
-    pub(super) fn prompt(&self, words: &str) -> Value {
-        self.hook("UserPromptSubmit", json!({"prompt": words}))
-    }
-
     pub(super) fn stop_in(&self, window: u64) -> Value {
         let window = json!({"context_window_size": window});
         self.hook("Stop", json!({"last_assistant_message": "Done.", "context_window": window}))

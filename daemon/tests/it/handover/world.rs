@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use crate::agent::{PLAN, Session};
+use crate::agent::Session;
 use crate::sandbox::{Sandbox, wait_until};
 
 pub const BLOCK: &str = "[handoff]\nblock = true\n";
@@ -20,7 +20,7 @@ pub struct World {
 /// Runs a scenario without a daemon and then with one.
 pub fn both(scenario: impl Fn(&World)) {
     scenario(&World::new());
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.start_daemon();
     println!("It passed one-shot. Now with the daemon.");
     scenario(&World { sandbox, has_daemon: true });
@@ -28,7 +28,7 @@ pub fn both(scenario: impl Fn(&World)) {
 
 impl World {
     pub fn new() -> Self {
-        Self { sandbox: planned(), has_daemon: false }
+        Self { sandbox: Sandbox::planned(), has_daemon: false }
     }
 
     /// An attended session that has sent no hook yet.
@@ -156,13 +156,6 @@ pub fn has(text: &str, parts: &[&str]) {
 #[track_caller]
 pub fn lacks(text: &str, part: &str) {
     assert!(!text.contains(part), "{part:?} is in:\n{text}");
-}
-
-fn planned() -> Sandbox {
-    let sandbox = Sandbox::with_repo();
-    sandbox.write("PLAN.md", PLAN);
-    sandbox.commit("Add the plan");
-    sandbox
 }
 
 fn files_under(folder: &Path) -> Vec<PathBuf> {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::spy::Spy;
-use super::{assert_brief, daemon, project, prompt, start, wire};
+use super::{assert_brief, daemon, project, start, wire};
 use crate::agent::{context, message};
 
 #[test]
@@ -15,7 +15,7 @@ fn a_broken_config_turns_planpin_off_with_one_message_until_it_is_mended() {
     assert_eq!(context(&first), "");
     assert!(message(&first).contains("config.toml, line 3"), "{first}");
     assert_eq!(first["hookSpecificOutput"]["sessionTitle"], json!(null));
-    assert_eq!(prompt(&session, "Go on."), json!(null));
+    assert_eq!(session.prompt("Go on."), json!(null));
     assert_eq!(message(&session.hook("SessionStart", json!({ "source": "compact" }))), "");
 
     sandbox.config("title = 'branch'\n");

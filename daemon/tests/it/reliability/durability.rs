@@ -10,7 +10,7 @@ use planpin_proto::Call;
 use rustix::process::{Resource, Rlimit, Signal, setrlimit};
 use serde_json::json;
 
-use super::{assert_brief, daemon, every_event, journal, project, prompt, startup, tree, wire};
+use super::{assert_brief, daemon, every_event, journal, project, startup, tree, wire};
 use crate::agent::{PLAN, context};
 use crate::sandbox::{PLANPIN, run, signal};
 
@@ -58,8 +58,8 @@ fn a_notice_whose_record_was_cut_short_comes_once_there_is_room() {
     let (room, payload) = (size() + 20, session.payload("UserPromptSubmit", json!({})));
     let ran = run(&mut with_room(session.shim(), room), payload.as_bytes());
     assert_eq!((ran.code, ran.out.as_str(), ran.err.as_str(), size()), (0, "", "", room));
-    assert!(context(&prompt(&session, "Go on.")).contains("Sign the archive"));
-    assert_eq!(prompt(&session, "And on."), json!(null));
+    assert!(context(&session.prompt("Go on.")).contains("Sign the archive"));
+    assert_eq!(session.prompt("And on."), json!(null));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use planpin_proto::{Answer, Fallback};
 
 use super::spy::Spy;
 use super::wire::{Message, StandIn};
-use super::{assert_brief, daemon, log, project, prompt, starts, startup};
+use super::{assert_brief, daemon, log, project, starts, startup};
 use crate::agent::{PLAN, context};
 use crate::sandbox::{run, wait_until, which};
 
@@ -64,7 +64,7 @@ fn a_reply_that_drips_for_ever_does_not_extend_the_deadline() {
         });
     });
     sandbox.write("PLAN.md", format!("{PLAN}- [ ] 4. Sign the archive\n"));
-    assert!(context(&prompt(&session, "Go on.")).contains("Sign the archive"));
+    assert!(context(&session.prompt("Go on.")).contains("Sign the archive"));
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn a_state_folder_that_cannot_be_made_costs_only_the_records() {
 
 #[test]
 fn when_git_hangs_the_plan_still_comes_and_the_rest_is_called_unknown() {
-    let sandbox = project();
+    let sandbox = project().with_wait("SLOW_EVENT", 1_000);
     sandbox.stand_in("git", &format!("exec '{}' 60", which("sleep").display()));
     let brief = sandbox.session("s").with("PLANPIN_NO_DAEMON", "1").start("startup");
     assert!(brief.contains("the empty year") && brief.contains("unknown"), "{brief}");

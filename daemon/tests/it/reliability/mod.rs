@@ -9,6 +9,7 @@ mod wire;
 mod config;
 mod durability;
 mod fallback;
+mod format_1;
 mod fuzz;
 mod http;
 mod input;
@@ -28,16 +29,14 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::agent::{PLAN, Session, context};
+use crate::agent::{Session, context};
 use crate::sandbox::{Ran, Sandbox, wait_until, which};
 
 /// A repository with a committed plan and one untracked file.
 fn project() -> Sandbox {
-    let sandbox = Sandbox::with_repo();
-    sandbox.write("PLAN.md", PLAN);
-    sandbox.commit("Add the plan");
+    let sandbox = Sandbox::planned();
     sandbox.write("draft.txt", "draft");
     sandbox
 }
@@ -55,10 +54,6 @@ fn assert_brief(ran: &Ran) -> String {
 
 fn startup(session: &Session) -> String {
     session.payload("SessionStart", json!({ "source": "startup" }))
-}
-
-fn prompt(session: &Session, text: &str) -> Value {
-    session.hook("UserPromptSubmit", json!({ "prompt": text }))
 }
 
 /// Sends one of each event that planpin is registered for, calling `after` with its name.

@@ -9,7 +9,7 @@ use planpin_proto::Call;
 use serde_json::json;
 
 use super::wire::{self, Message, StandIn};
-use super::{every_event, journal, project, prompt, start};
+use super::{every_event, journal, project, start};
 use crate::agent::{PLAN, Session, context};
 use crate::sandbox::{PATIENCE, Sandbox};
 
@@ -55,9 +55,9 @@ fn its_notice_is_delivered_once() {
     let relay = Relay::new(&sandbox);
     sandbox.session("s").start("startup");
     sandbox.write("PLAN.md", format!("{PLAN}- [ ] 4. Sign the archive\n"));
-    assert!(context(&prompt(&relay.session("s"), "Go on.")).contains("Sign the archive"));
+    assert!(context(&relay.session("s").prompt("Go on.")).contains("Sign the archive"));
     assert!(relay.withheld().contains("Sign the archive"));
-    assert_eq!(prompt(&sandbox.session("s"), "And on."), json!(null));
+    assert_eq!(sandbox.session("s").prompt("And on."), json!(null));
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_block_still_blocks_and_its_handoff_reaches_the_next_session() {
     let relay = Relay::new(&sandbox);
     let first = relay.session("first").with("PLANPIN_HANDOFF", "block");
     first.start("startup");
-    prompt(&first, "Never buffer the archive.");
+    first.prompt("Never buffer the archive.");
     let blocked = first.send("PreCompact", json!({ "trigger": "manual" }));
     assert!(blocked.code == 2 && blocked.err.contains("The handoff is saved"), "{blocked:?}");
     first.hook("SessionEnd", json!({ "reason": "clear" }));

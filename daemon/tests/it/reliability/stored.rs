@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::{every_event, journal, log, project, prompt, tree};
+use super::{every_event, journal, log, project, tree};
 use crate::agent::{PLAN, context};
 use crate::sandbox::Sandbox;
 
@@ -36,7 +36,7 @@ fn files_of_format_1_still_open() {
     assert!(out(&["recall", "temporary"]).contains("never write temporary files"));
     assert!(out(&["log"]).contains("docs/export.md"));
     let session = |id| sandbox.session(id).with("PLANPIN_NO_DAEMON", "1");
-    let changes = context(&prompt(&session("first"), "Go on."));
+    let changes = context(&session("first").prompt("Go on."));
     assert!(changes.contains("has changed") && changes.contains("Sign it"), "{changes}");
     // The transcript is gone, so these can come only from the stored ledger.
     let brief = session("first").start("compact");
@@ -83,12 +83,12 @@ fn a_jump_of_the_clock_deletes_nothing_and_expiry_goes_on() {
     every_event(&session("old"), |_| {});
     // To a clock that is a year ahead, every file is a year old.
     date_all(&sandbox, -365);
-    prompt(&session("busy"), "Go on.");
+    session("busy").prompt("Go on.");
     assert!(journal(&session("old")).exists());
     // Once the clock is right again, the last check lies in the future.
     date_all(&sandbox, -31);
     date(&last_check, 365);
-    prompt(&session("busy"), "Go on.");
+    session("busy").prompt("Go on.");
     assert!(!journal(&session("old")).exists());
 }
 
@@ -122,7 +122,7 @@ fn idle_sessions_expire_and_choices_never_do() {
     ] {
         sandbox.config(config);
         age_all(days);
-        prompt(&session("busy"), "Go on.");
+        session("busy").prompt("Go on.");
         assert_eq!(remains(), expected, "{config:?} after {days} days");
     }
     assert!(all > 0 && journal(&session("busy")).exists());

@@ -9,15 +9,13 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use super::spy::Spy;
-use super::{
-    assert_brief, daemon, every_event, journal, log, project, prompt, start, startup, tree, wire,
-};
+use super::{assert_brief, daemon, every_event, journal, log, project, start, startup, tree, wire};
 use crate::agent::{PLAN, context};
 use crate::sandbox::{PATIENCE, pause, signal, wait_until, which};
 
 #[test]
 fn a_daemon_that_stays_paused_is_replaced_and_the_brief_comes_meanwhile() {
-    let sandbox = project();
+    let sandbox = project().with_wait("STUCK", 1_000);
     let (spy, paused) = (Spy::new(&sandbox), start(&sandbox));
     pause(paused);
     let (ran, why) = spy.start(&sandbox.session("s"));
@@ -35,13 +33,13 @@ fn a_call_that_a_paused_daemon_reads_late_changes_nothing_more() {
     session.start("startup");
     sandbox.write("PLAN.md", format!("{PLAN}- [ ] 4. Sign the archive\n"));
     pause(pid);
-    assert!(context(&prompt(&session, "Said once.")).contains("Sign the archive"));
+    assert!(context(&session.prompt("Said once.")).contains("Sign the archive"));
     // The late call must not use up the notice of this change, which it could not deliver.
     sandbox.write("PLAN.md", format!("{PLAN}- [ ] 4. Sign the archive\n- [ ] 5. Email it\n"));
     signal(pid, Signal::CONT);
     daemon(&sandbox);
-    assert!(context(&prompt(&session, "Go on.")).contains("Email it"));
-    assert_eq!(prompt(&session, "And on."), json!(null));
+    assert!(context(&session.prompt("Go on.")).contains("Email it"));
+    assert_eq!(session.prompt("And on."), json!(null));
     assert_eq!(fs::read_to_string(journal(&session)).unwrap().matches("prompted").count(), 3);
 }
 
@@ -75,7 +73,7 @@ fn a_call_that_stalls_after_it_was_admitted_replaces_no_file() {
             assert!(tree(&sandbox.state()) == before, "{event} wrote");
         }
     };
-    prompt(&session, "Words that the saved handoff lacks.");
+    session.prompt("Words that the saved handoff lacks.");
     changes_nothing();
     assert_eq!(sandbox.planpin(&["forget", "--session", "s"]).code, 0);
     changes_nothing();
@@ -106,7 +104,7 @@ fn a_slow_repository_delays_no_other_and_is_not_taken_for_a_stuck_daemon() {
 
 #[test]
 fn stop_ends_a_paused_daemon() {
-    let sandbox = project();
+    let sandbox = project().with_wait("STOP", 100);
     pause(start(&sandbox));
     assert!(sandbox.planpin(&["stop"]).out.contains("Stopped the daemon"));
     assert!(sandbox.planpin(&["stop"]).out.contains("No daemon is running"));
