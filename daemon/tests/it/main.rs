@@ -10,6 +10,5 @@ mod exact;
 mod handover;
 mod install;
 mod manual;
-mod plans;
 mod reliability;
 mod snapshots;

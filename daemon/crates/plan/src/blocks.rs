@@ -8,13 +8,17 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::words::Topic;
-use super::{labels, marks};
+use crate::types::State;
+use crate::{front_matter, labels, marks};
 
 /// A plain label with more words than this is more likely a clause of wrapped prose.
 const MAX_LABEL_WORDS: usize = 3;
+/// The tags that GSD's plans use in place of headings.
+const SECTION_TAGS: [&str; 6] =
+    ["objective", "context", "tasks", "verification", "success_criteria", "output"];
+const FENCE: &str = "```";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Heading(usize),
     Item {
@@ -23,8 +27,12 @@ pub enum Kind {
     Text,
     TableHead,
     Row,
-    /// Code or HTML, which may be quoted but is never interpreted.
-    Verbatim,
+    /// Quoted, but never interpreted.
+    Code,
+    /// A top-level key of the front matter.
+    Key,
+    /// A todo in the front matter.
+    Todo(State),
 }
 
 pub struct Block {
@@ -39,11 +47,21 @@ pub struct Block {
 pub fn read(source: &str) -> Vec<Block> {
     let mut reader =
         Reader { source, blocks: Vec::new(), lists: Vec::new(), opened: None, run: None };
-    let body = reader.front_matter();
-    let markdown = hide_nested_fences(&source[body..]);
+    let front = front_matter::read(source).unwrap_or_default();
+    for front_matter::Entry { range, is_todo } in front.entries {
+        if is_todo {
+            let todo = &source[range.clone()];
+            let content = front_matter::content(todo);
+            let text = range.start + content.start..range.start + content.end;
+            reader.push(Kind::Todo(front_matter::state(todo)), 0, text);
+        } else {
+            reader.push(Kind::Key, 0, range);
+        }
+    }
+    let markdown = hide_nested_fences(&source[front.end..]);
     let mut events = Parser::new_ext(&markdown, Options::ENABLE_TABLES).into_offset_iter();
     while let Some((event, range)) = events.next() {
-        if let Some(end) = reader.take(event, body + range.start..body + range.end) {
+        if let Some(end) = reader.take(event, front.end + range.start..front.end + range.end) {
             events.find(|(event, _)| *event == Event::End(end));
         }
     }
@@ -63,31 +81,6 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Reads the top-level keys of any front matter, and returns where the body starts.
-    fn front_matter(&mut self) -> usize {
-        let mut lines = lines(self.source, 0..self.source.len());
-        let is_rule = |line: &Range<usize>| self.source[line.clone()].trim_end() == "---";
-        let is_key = |line: &Range<usize>| {
-            let key = self.source[line.clone()].split_once(':');
-            key.is_some_and(|(key, _)| !key.contains([' ', '*']))
-        };
-        if !lines.next().is_some_and(|line| is_rule(&line)) {
-            return 0;
-        }
-        let mut keys = Vec::new();
-        for (number, line) in lines.enumerate() {
-            if is_rule(&line) {
-                keys.into_iter().for_each(|key| self.push(Kind::Text, 0, key));
-                return line.end;
-            } else if is_key(&line) {
-                keys.push(line);
-            } else if number == 0 {
-                break;
-            }
-        }
-        0
-    }
-
     /// Takes one event. Returns the end tag to skip to, when the event covers a whole block.
     fn take(&mut self, event: Event, range: Range<usize>) -> Option<TagEnd> {
         match event {
@@ -97,7 +90,7 @@ impl Reader<'_> {
             Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => {}
             Event::Start(tag) => {
                 self.flush();
-                return self.start(&tag, range).then(|| tag.to_end());
+                return self.start(&tag, range);
             }
             Event::End(end) => {
                 self.flush();
@@ -112,31 +105,23 @@ impl Reader<'_> {
         None
     }
 
-    /// Returns whether the block was taken whole.
-    fn start(&mut self, tag: &Tag, range: Range<usize>) -> bool {
+    fn start(&mut self, tag: &Tag, range: Range<usize>) -> Option<TagEnd> {
         let depth = self.lists.len();
         match tag {
+            Tag::List(first) => self.lists.push(first.is_some()),
+            Tag::Item => self.opened = self.lists.last().map(|&ordered| Kind::Item { ordered }),
+            Tag::Heading { level, .. } => self.opened = Some(Kind::Heading(*level as usize)),
             Tag::TableHead => self.push(Kind::TableHead, depth, range),
             Tag::TableRow => self.push(Kind::Row, depth, range),
-            // Indentation in a plan is far more often layout than code.
-            Tag::CodeBlock(CodeBlockKind::Indented) => self.push_lines(Kind::Text, depth, range),
+            Tag::CodeBlock(CodeBlockKind::Fenced(_)) => self.push(Kind::Code, depth, range),
             Tag::HtmlBlock if self.source[range.clone()].trim_start().starts_with("<!--") => {}
-            Tag::CodeBlock(_) | Tag::HtmlBlock => self.push(Kind::Verbatim, depth, range),
-            _ => {
-                match tag {
-                    Tag::List(first) => self.lists.push(first.is_some()),
-                    Tag::Item => {
-                        self.opened = self.lists.last().map(|&ordered| Kind::Item { ordered })
-                    }
-                    Tag::Heading { level, .. } => {
-                        self.opened = Some(Kind::Heading(*level as usize))
-                    }
-                    _ => {}
-                }
-                return false;
-            }
+            // Indentation in a plan is far more often layout than code.
+            Tag::CodeBlock(_) | Tag::HtmlBlock => self.push_lines(Kind::Text, depth, range),
+            _ => {}
         }
-        true
+        let is_taken =
+            matches!(tag, Tag::TableHead | Tag::TableRow | Tag::CodeBlock(_) | Tag::HtmlBlock);
+        is_taken.then(|| tag.to_end())
     }
 
     fn extend(&mut self, range: Range<usize>) {
@@ -155,43 +140,44 @@ impl Reader<'_> {
         }
     }
 
+    /// Pushes a paragraph, as several blocks if some of its lines open one.
     fn push_lines(&mut self, mut kind: Kind, mut depth: usize, run: Range<usize>) {
-        let nested = self.lists.len();
         let mut text = run.start..run.start;
-        let mut in_decisions = false;
-        for line in lines(self.source, run.clone()) {
-            let written = &self.source[line.clone()];
-            let content = written.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
-            let is_first = line.start == run.start;
-            let opened = (!is_first || kind == Kind::Text).then(|| opening(content)).flatten();
-            // Below "Decisions:", each sentence that starts a line is an entry without its bullet.
-            let is_entry = in_decisions
-                && self.source[text.clone()].trim_end().ends_with(['.', '。', ':', '：']);
-            if let Some((new_kind, _)) = opened {
-                in_decisions = new_kind == Kind::Text && heads_decisions(content);
-            }
-            if let Some((new_kind, rest)) =
-                opened.or(is_entry.then_some((Kind::Item { ordered: false }, content)))
+        let mut start = run.start;
+        for line in self.source[run.clone()].split('\n') {
+            let end = start + line.len();
+            let content = line.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+            let is_first = start == run.start;
+            if let Some((level, name)) = tag_heading(content) {
+                self.push(kind, depth, text);
+                let name_start = start + line.find(name).unwrap_or(0);
+                self.push(Kind::Heading(level), 0, name_start..name_start + name.len());
+                kind = Kind::Text;
+                text = end..end;
+            } else if (!is_first || kind == Kind::Text)
+                && let Some((opened, rest)) = opening(content)
             {
                 self.push(kind, depth, text.clone());
                 // A line at the margin leaves the list that CommonMark would continue.
-                depth = if is_first || content.len() < written.len() { nested } else { 0 };
-                (kind, text.start) = (new_kind, line.end - rest.len());
+                depth = if is_first || content.len() < line.len() { self.lists.len() } else { 0 };
+                kind = opened;
+                text.start = end - rest.len();
             }
-            text.end = line.end;
+            text.end = end;
             if let Kind::Heading(_) = kind {
                 self.push(kind, 0, text);
-                (kind, text) = (Kind::Text, line.end..line.end);
+                kind = Kind::Text;
+                text = end..end;
             }
+            start = end + 1;
         }
         self.push(kind, depth, text);
     }
 
     fn push(&mut self, kind: Kind, depth: usize, range: Range<usize>) {
-        let written = &self.source[range.clone()];
-        let mut text = written.trim_start();
+        let mut text = self.source[range.clone()].trim_start();
         let start = range.end - text.len();
-        if kind != Kind::Verbatim && text.trim_end().ends_with("-->") {
+        if kind != Kind::Code && text.trim_end().ends_with("-->") {
             text = text.rsplit_once("<!--").map_or(text, |(before, _)| before);
         }
         let text = start..start + text.trim_end().len();
@@ -201,81 +187,91 @@ impl Reader<'_> {
     }
 }
 
+/// The level and name of the heading that a GSD tag stands for. A closing tag has an empty name.
+fn tag_heading(line: &str) -> Option<(usize, &str)> {
+    let tag = line.trim_end().strip_prefix('<')?.strip_suffix('>')?;
+    if let Some(task) = tag.strip_prefix("name>").and_then(|it| it.strip_suffix("</name")) {
+        return Some((3, task));
+    }
+    let name = if tag.starts_with('/') { "" } else { tag };
+    SECTION_TAGS.contains(&tag.trim_start_matches('/')).then_some((2, name))
+}
+
+/// The kind of block that `line` starts, if any, and the line after its bullet or hashes.
+fn opening(line: &str) -> Option<(Kind, &str)> {
+    const BULLET: Kind = Kind::Item { ordered: false };
+    let first = line.chars().next()?;
+    let rest = &line[first.len_utf8()..];
+    let title = line.trim_start_matches('#');
+    let level = line.len() - title.len();
+    if let Some(rest) = after_number(line) {
+        return Some((Kind::Item { ordered: true }, rest));
+    }
+    match first {
+        '#' if level <= 6 && title.trim_start().starts_with(char::is_alphabetic) => {
+            Some((Kind::Heading(level), title))
+        }
+        '•' | '・' | '‣' | '◦' => Some((BULLET, rest)),
+        '-' | '*' | '+' | '–' | '－' if rest.starts_with(char::is_whitespace) => {
+            Some((BULLET, rest))
+        }
+        '-' | '*' | '+' if marks::checkbox(rest).is_some() => Some((BULLET, rest)),
+        _ if marks::checkbox(line).is_some() || marks::emoji(first).is_some() => {
+            Some((BULLET, line))
+        }
+        _ => opens_with_label(line).then_some((Kind::Text, line)),
+    }
+}
+
+fn after_number(line: &str) -> Option<&str> {
+    let digits = line.bytes().take_while(u8::is_ascii_digit).count();
+    let rest = line[digits..].strip_prefix(['.', ')', '、', '．'])?;
+    ((1..=3).contains(&digits) && !rest.starts_with(|c: char| c.is_ascii_digit())).then_some(rest)
+}
+
+fn opens_with_label(line: &str) -> bool {
+    let Some(label) = labels::split(line) else { return false };
+    let is_short = label.name.split_whitespace().count() <= MAX_LABEL_WORDS;
+    line.starts_with("**") || is_short && !label.name.contains(['.', ',', '(', ')'])
+}
+
+struct OpenFence {
+    length: usize,
+    holds_markdown: bool,
+    /// Where the fences inside it start.
+    inner: Vec<usize>,
+}
+
 /// Blanks out the fences of code that is nested in a Markdown example, keeping every offset.
 ///
 /// CommonMark ends the example at the first inner fence that closes. That is never what the writer
 /// meant, and it would turn the rest of the plan inside out.
 fn hide_nested_fences(source: &str) -> Cow<'_, str> {
-    const FENCE: &str = "```";
     let mut hidden = Vec::new();
-    // The outer fence's length, whether it holds Markdown, and the inner fences seen so far.
-    let mut open: Option<(usize, bool, Vec<usize>)> = None;
-    for at in memchr::memmem::find_iter(source.as_bytes(), FENCE) {
+    let mut open: Option<OpenFence> = None;
+    for (at, _) in source.match_indices(FENCE) {
         if !matches!(source[..at].trim_end_matches(' ').bytes().last(), None | Some(b'\n')) {
             continue;
         }
         let line = source[at..].lines().next().unwrap_or(FENCE);
-        let info = line.trim_start_matches('`');
-        let (length, info) = (line.len() - info.len(), info.trim());
-        match &mut open {
-            None => open = Some((length, matches!(info, "md" | "markdown"), Vec::new())),
-            Some((3, true, inner)) if length == 3 && info.is_empty() == (inner.len() % 2 == 1) => {
-                inner.push(at);
-            }
-            Some((outer, _, inner)) if length >= *outer && info.is_empty() => {
-                hidden.append(inner);
-                open = None;
-            }
-            Some(_) => {}
+        let length = line.bytes().take_while(|&byte| byte == b'`').count();
+        let info = line[length..].trim();
+        let Some(outer) = &mut open else {
+            let holds_markdown = length == FENCE.len() && matches!(info, "md" | "markdown");
+            open = Some(OpenFence { length, holds_markdown, inner: Vec::new() });
+            continue;
+        };
+        let is_inner_open = outer.inner.len() % 2 == 1;
+        if outer.holds_markdown && length == FENCE.len() && info.is_empty() == is_inner_open {
+            outer.inner.push(at);
+        } else if length >= outer.length && info.is_empty() {
+            hidden.append(&mut outer.inner);
+            open = None;
         }
     }
     let mut markdown = Cow::from(source);
-    hidden.into_iter().for_each(|at| markdown.to_mut().replace_range(at..at + FENCE.len(), "..."));
-    markdown
-}
-
-fn lines(source: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    let mut start = range.start;
-    source[range].split('\n').map(move |line| {
-        let range = start..start + line.len();
-        start = range.end + 1;
-        range
-    })
-}
-
-fn heads_decisions(line: &str) -> bool {
-    let label = labels::split(line).filter(|label| label.value.is_empty());
-    label.is_some_and(|label| labels::topic(label.name) == Some(Topic::Decisions))
-}
-
-/// The kind of block that `line` starts, if any, and the line after its bullet or hashes.
-fn opening(line: &str) -> Option<(Kind, &str)> {
-    let first = line.chars().next()?;
-    let (rest, item) = (&line[first.len_utf8()..], Kind::Item { ordered: false });
-    let title = line.trim_start_matches('#');
-    let level = line.len() - title.len();
-    let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let after_number = after_digits.strip_prefix(['.', ')', '、', '．']).filter(|rest| {
-        (1..=3).contains(&(line.len() - after_digits.len()))
-            && !rest.starts_with(|c: char| c.is_ascii_digit())
-    });
-    let is_label = |label: labels::Label| {
-        let is_short = label.name.split_whitespace().count() <= MAX_LABEL_WORDS;
-        first == '*' || is_short && !label.name.contains(['.', ',', '`', '(', ')'])
-    };
-    match first {
-        '#' if level <= 6 && title.trim_start().starts_with(char::is_alphabetic) => {
-            Some((Kind::Heading(level), title))
-        }
-        '•' | '・' | '‣' | '◦' => Some((item, rest)),
-        '-' | '*' | '+' | '–' | '－' if rest.starts_with(char::is_whitespace) => {
-            Some((item, rest))
-        }
-        '-' | '*' | '+' if marks::checkbox(rest).is_some() => Some((item, rest)),
-        _ if after_number.is_some() => {
-            after_number.map(|rest| (Kind::Item { ordered: true }, rest))
-        }
-        _ if marks::checkbox(line).is_some() || marks::emoji(first).is_some() => Some((item, line)),
-        _ => labels::split(line).is_some_and(is_label).then_some((Kind::Text, line)),
+    for at in hidden {
+        markdown.to_mut().replace_range(at..at + FENCE.len(), "...");
     }
+    markdown
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use planpin_base::text;
 use similar::{Algorithm, ChangeTag, DiffOp};
 
-use super::Plan;
+use crate::plan::Plan;
 
 /// Unchanged lines on each side of a change. They show what a new or moved heading now covers.
 const CONTEXT_LINES: usize = 1;

@@ -1,185 +1,43 @@
-//! Arranges a plan's blocks as a tree, in which headings, labels and items own what follows them.
-//!
-//! The tree is a list in reading order, so nothing that walks it needs recursion.
+//! Arranges a plan's blocks as a tree: under their headings, their lead-ins and their list items.
 
 use std::ops::Range;
 
-use super::blocks::{self, Block, Kind};
-use super::words::Topic;
-use super::{labels, marks};
+use planpin_base::text;
+
+use crate::blocks::{self, Block, Kind};
+use crate::words::Topic;
+use crate::{labels, marks};
+
+/// The most that is quoted of one goal, step or decision.
+pub const MAX_QUOTE_UNITS: usize = 2_000;
+/// Deeper items count as this deep, which bounds every walk up the tree.
+const MAX_DEPTH: usize = 12;
 
 pub struct Document {
     pub source: String,
+    /// In the plan's order, so a node's descendants follow it directly.
     pub nodes: Vec<Node>,
-    /// The heading that names the whole plan.
     pub title: Option<usize>,
 }
 
 pub struct Node {
     pub kind: Kind,
-    text: Range<usize>,
-    /// Where the text after its label starts, if it has a label.
-    value: Option<usize>,
-    /// Its own first and last line, counted from 1.
-    pub line: usize,
-    pub last_line: usize,
     pub parent: Option<usize>,
     /// The index after its last descendant.
     pub end: usize,
-    /// What its own heading or label introduces.
     pub topic: Option<Topic>,
-    /// The nearest ancestor that has a topic.
-    pub scope: Option<usize>,
-    /// The nearest ancestor that is a heading or a phase.
-    pub section: Option<usize>,
-    /// The nearest ancestor that is a phase.
-    pub phase: Option<usize>,
+    /// Counted from 1.
+    pub line: usize,
+    pub last_line: usize,
+    text: Range<usize>,
+    depth: usize,
+    is_lead_in: bool,
 }
 
-/// The nesting rank of a line that introduces a list. Headings rank below it and the list above.
-const LEAD_RANK: usize = 8;
-/// Enough for "Prochaine étape" and a dash.
-const MAX_DASHED_BYTES: usize = 32;
-
-impl Document {
-    pub fn new(source: String) -> Self {
-        let blocks = blocks::read(&source);
-        let mut nodes = Vec::with_capacity(blocks.len());
-        let (mut line, mut counted) = (1, 0);
-        let mut line_at = |offset: usize| {
-            line += memchr::memchr_iter(b'\n', &source.as_bytes()[counted..offset.max(counted)])
-                .count();
-            counted = offset.max(counted);
-            line
-        };
-        for block in &blocks {
-            nodes.push(Node::new(
-                &source,
-                block,
-                line_at(block.text.start),
-                line_at(block.text.end),
-            ));
-        }
-        let mut document = Self { title: find_title(&nodes), source, nodes };
-        if let Some(title) = document.title {
-            document.nodes[title].topic = None;
-        }
-        document.nest(&blocks);
-        document
-    }
-
-    /// A node's own text.
-    pub fn text(&self, node: usize) -> &str {
-        &self.source[self.nodes[node].text.clone()]
-    }
-
-    /// The text after a node's label, if it has a label.
-    pub fn value(&self, node: usize) -> Option<&str> {
-        let node = &self.nodes[node];
-        node.value.map(|start| &self.source[start..node.text.end])
-    }
-
-    /// A node's own lines as written, with their indentation and bullet.
-    pub fn written(&self, node: usize) -> &str {
-        let text = &self.nodes[node].text;
-        let start = self.source[..text.start].rfind('\n').map_or(0, |at| at + 1);
-        &self.source[start..text.end]
-    }
-
-    /// What a heading or label says, and the node that says it: its value, or its first content.
-    pub fn said(&self, node: usize) -> Option<(usize, &str)> {
-        if let Some(value) = self.value(node).filter(|value| !value.is_empty()) {
-            return Some((node, value));
-        }
-        let is_prose =
-            |&at: &usize| !matches!(self.nodes[at].kind, Kind::Verbatim | Kind::TableHead);
-        self.descendants(node).take(3).find(is_prose).map(|at| (at, self.text(at)))
-    }
-
-    pub fn descendants(&self, node: usize) -> Range<usize> {
-        node + 1..self.nodes[node].end
-    }
-
-    /// The last line of a node's last descendant.
-    pub fn end_line(&self, node: usize) -> usize {
-        self.nodes[self.nodes[node].end - 1].last_line
-    }
-
-    /// The topic that a node falls under.
-    pub fn scope(&self, node: usize) -> Option<Topic> {
-        self.nodes[node].scope.and_then(|scope| self.nodes[scope].topic)
-    }
-
-    /// Whether a node falls under no heading but the title.
-    pub fn is_top(&self, node: usize) -> bool {
-        let section = self.nodes[node].section;
-        section.is_none() || section == self.title
-    }
-
-    pub fn with_topic(&self, topic: Topic) -> impl Iterator<Item = usize> {
-        (0..self.nodes.len()).filter(move |&at| self.nodes[at].topic == Some(topic))
-    }
-
-    /// The cells of a table row.
-    pub fn cells(&self, row: usize) -> impl Iterator<Item = &str> {
-        let text = self.text(row);
-        let text = text.strip_prefix('|').unwrap_or(text);
-        let mut escaped = false;
-        let is_border = move |c: char| !std::mem::replace(&mut escaped, c == '\\') && c == '|';
-        text.split_terminator(is_border).map(str::trim)
-    }
-
-    fn nest(&mut self, blocks: &[Block]) {
-        let mut open: Vec<(usize, usize)> = Vec::new();
-        for (at, block) in blocks.iter().enumerate() {
-            let (rank, owns) = self.rank(at, block.depth);
-            while let Some((closed, _)) = open.pop_if(|(_, above)| *above >= rank) {
-                self.nodes[closed].end = at;
-            }
-            self.nodes[at].end = at + 1;
-            if let Some(&(parent, _)) = open.last() {
-                self.adopt(parent, at);
-            }
-            if owns {
-                open.push((at, rank));
-            }
-        }
-        open.into_iter().for_each(|(node, _)| self.nodes[node].end = blocks.len());
-    }
-
-    /// A node closes every open node of its rank or above. Also says whether it can have children.
-    fn rank(&self, at: usize, depth: usize) -> (usize, bool) {
-        let is_bare_label = |at: usize| {
-            let node = &self.nodes[at];
-            node.kind == Kind::Text && node.topic.is_some() && self.value(at) == Some("")
-        };
-        let (node, text) = (&self.nodes[at], self.text(at));
-        let is_bold = text.starts_with("**") && text.ends_with("**");
-        let leads = is_bold || text.trim_end_matches(['*', '_']).ends_with([':', '：']);
-        let within = LEAD_RANK + 1 + 2 * depth;
-        match node.kind {
-            Kind::Heading(level) => (level, true),
-            Kind::Text if depth > 0 => (within - 1, leads),
-            Kind::Text if node.topic == Some(Topic::Phase) => (LEAD_RANK - 1, true),
-            Kind::Text if !leads && node.topic.is_none() && at > 0 && is_bare_label(at - 1) => {
-                (within, false)
-            }
-            Kind::Text => (LEAD_RANK, leads || is_bare_label(at)),
-            Kind::Item { .. } | Kind::TableHead => (within, true),
-            Kind::Row => (within + 1, false),
-            Kind::Verbatim => (within, false),
-        }
-    }
-
-    fn adopt(&mut self, parent: usize, child: usize) {
-        let above = &self.nodes[parent];
-        let is_phase = above.topic == Some(Topic::Phase);
-        let scope = above.topic.map(|_| parent).or(above.scope);
-        let section = (is_phase || above.is_heading()).then_some(parent).or(above.section);
-        let phase = is_phase.then_some(parent).or(above.phase);
-        let node = &mut self.nodes[child];
-        (node.parent, node.scope, node.section, node.phase) = (Some(parent), scope, section, phase);
-    }
+/// The plan's own words on one line, and the node that they start at.
+pub struct Quote {
+    pub node: usize,
+    pub text: String,
 }
 
 impl Node {
@@ -190,85 +48,201 @@ impl Node {
     pub fn is_item(&self) -> bool {
         matches!(self.kind, Kind::Item { .. })
     }
-
-    pub fn is_ordered_item(&self) -> bool {
-        self.kind == Kind::Item { ordered: true }
-    }
-
-    fn new(source: &str, block: &Block, line: usize, last_line: usize) -> Self {
-        let (topic, value) = introduces(block.kind, &source[block.text.clone()]);
-        Self {
-            kind: block.kind,
-            text: block.text.clone(),
-            value: value.map(|value| block.text.end - value.len()),
-            line,
-            last_line,
-            parent: None,
-            end: 0,
-            topic,
-            scope: None,
-            section: None,
-            phase: None,
-        }
-    }
 }
 
-/// The topic of a block's heading or label, and the text after the label.
-fn introduces(kind: Kind, text: &str) -> (Option<Topic>, Option<&str>) {
-    if matches!(kind, Kind::TableHead | Kind::Row | Kind::Verbatim)
-        || marks::checkbox(text).is_some()
-    {
-        return (None, None);
-    }
-    match (labels::split(text), kind) {
-        (Some(label), Kind::Heading(_)) => match labels::topic(label.name) {
-            // In "Appendix: design decisions" the name comes second.
-            None if labels::topic(label.value) == Some(Topic::Decisions) => {
-                (Some(Topic::Decisions), None)
+impl Document {
+    pub fn new(source: String) -> Self {
+        let blocks = blocks::read(&source);
+        let mut document = Self { source, nodes: Vec::with_capacity(blocks.len()), title: None };
+        for block in blocks {
+            document.add(block);
+        }
+        for at in (0..document.nodes.len()).rev() {
+            if let Some(parent) = document.nodes[at].parent {
+                document.nodes[parent].end = document.nodes[parent].end.max(document.nodes[at].end);
             }
-            topic => (topic, Some(label.value)),
-        },
-        (Some(label), _) => match labels::topic_of_field(label.name) {
-            Some(Topic::Status) if marks::is_legend(label.value) => (Some(Topic::Legend), None),
-            topic => (topic, Some(label.value)),
-        },
-        (None, Kind::Heading(_)) => (labels::topic(text), None),
-        // A known word alone on its line is a heading in a plan that is not really Markdown.
-        (None, Kind::Text)
-            if text.split_whitespace().nth(1).is_none() && !text.ends_with(['.', '。']) =>
-        {
-            let topic =
-                labels::topic(text).filter(|it| matches!(it, Topic::Goal | Topic::Decisions));
-            (topic, topic.map(|_| ""))
         }
-        (None, Kind::Text) => dashed(text).unzip(),
-        _ => (None, None),
+        document.title = document.find_title();
+        if let Some(title) = document.title {
+            document.nodes[title].topic = None;
+        }
+        document
+    }
+
+    /// A node's own text as written, without its bullet or hashes.
+    pub fn text(&self, at: usize) -> &str {
+        &self.source[self.nodes[at].text.clone()]
+    }
+
+    /// The indentation and the bullet or hashes that lead to a node's own text.
+    pub fn margin(&self, at: usize) -> &str {
+        let before = &self.source[..self.nodes[at].text.start];
+        &before[before.rfind('\n').map_or(0, |end| end + 1)..]
+    }
+
+    /// A node's own text on one line, without its box.
+    pub fn wording(&self, at: usize) -> String {
+        let text = self.text(at);
+        if self.nodes[at].kind == Kind::Row {
+            let cells: Vec<&str> = self.cells(at).filter(|cell| !cell.is_empty()).collect();
+            return one_line(&cells.join(" | "));
+        }
+        one_line(marks::checkbox(text).map_or(text, |(_, rest)| rest))
+    }
+
+    /// What follows the colon of a label, if anything does.
+    pub fn value(&self, at: usize) -> Option<&str> {
+        labels::split(self.text(at)).map(|label| label.value).filter(|value| !value.is_empty())
+    }
+
+    pub fn cells(&self, at: usize) -> impl Iterator<Item = &str> {
+        cells(self.text(at))
+    }
+
+    /// The nodes that enclose `at`, the nearest first.
+    pub fn ancestors(&self, at: usize) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(self.nodes[at].parent, |&at| self.nodes[at].parent)
+    }
+
+    /// `at` itself, and then its ancestors.
+    pub fn lineage(&self, at: usize) -> impl Iterator<Item = usize> + Clone {
+        std::iter::once(at).chain(self.ancestors(at))
+    }
+
+    pub fn descendants(&self, at: usize) -> Range<usize> {
+        at + 1..self.nodes[at].end
+    }
+
+    pub fn children(&self, at: usize) -> impl Iterator<Item = usize> {
+        let siblings = std::iter::successors(Some(at + 1), |&it| Some(self.nodes.get(it)?.end));
+        siblings.take_while(move |&child| child < self.nodes[at].end)
+    }
+
+    pub fn with_topic(&self, topic: Topic) -> impl Iterator<Item = usize> {
+        (0..self.nodes.len()).filter(move |&at| self.nodes[at].topic == Some(topic))
+    }
+
+    pub fn parent_topic(&self, at: usize) -> Option<Topic> {
+        self.nodes[self.nodes[at].parent?].topic
+    }
+
+    pub fn is_under(&self, at: usize, topic: Topic) -> bool {
+        self.ancestors(at).any(|above| self.nodes[above].topic == Some(topic))
+    }
+
+    /// Whether nothing but the title encloses `at`.
+    pub fn is_at_top(&self, at: usize) -> bool {
+        self.nodes[at].parent.is_none_or(|parent| Some(parent) == self.title)
+    }
+
+    /// Whether `at` is a paragraph that only introduces what follows it.
+    pub fn is_lead_in(&self, at: usize) -> bool {
+        self.nodes[at].is_lead_in
+    }
+
+    fn add(&mut self, Block { kind, depth, text }: Block) {
+        let at = self.nodes.len();
+        let (line, counted) = self.nodes.last().map_or((1, 0), |it| (it.line, it.text.start));
+        let line = line + count_lines(&self.source[counted.min(text.start)..text.start]);
+        let own = &self.source[text.clone()];
+        self.nodes.push(Node {
+            kind,
+            parent: None,
+            end: at + 1,
+            topic: topic_of(kind, own),
+            line,
+            last_line: line + count_lines(own),
+            text,
+            depth: depth.min(MAX_DEPTH),
+            is_lead_in: kind == Kind::Text && is_lead_in(own),
+        });
+        if let Some(previous) = at.checked_sub(1) {
+            let parent = self.lineage(previous).find(|&above| self.encloses(above, at));
+            self.nodes[at].parent = parent;
+        }
+    }
+
+    fn encloses(&self, above: usize, at: usize) -> bool {
+        let outer = &self.nodes[above];
+        let inner = &self.nodes[at];
+        match (outer.kind, inner.kind) {
+            (Kind::Heading(outer), Kind::Heading(inner)) => outer < inner,
+            (_, Kind::Heading(_)) => false,
+            (Kind::Heading(_), _) | (Kind::TableHead, Kind::Row) | (Kind::Key, Kind::Todo(_)) => {
+                true
+            }
+            (Kind::Item { .. }, _) => outer.depth < inner.depth,
+            (Kind::Text, _) if outer.depth > inner.depth || !self.is_lead_in(above) => false,
+            // A named lead-in, such as "Goal:", also takes the paragraph directly below it.
+            (Kind::Text, Kind::Text) => {
+                above + 1 == at && outer.topic.is_some() && inner.topic.is_none()
+            }
+            (Kind::Text, _) => above + 1 == at || self.nodes[above + 1].kind != Kind::Text,
+            _ => false,
+        }
+    }
+
+    /// The first top heading, unless it is one of several that name the plan's parts.
+    fn find_title(&self) -> Option<usize> {
+        let mut tops = (0..self.nodes.len()).filter(|&at| self.nodes[at].kind == Kind::Heading(1));
+        let first = tops.next()?;
+        let is_part = match self.nodes[first].topic {
+            Some(Topic::Goal) => self.value(first).is_none(),
+            Some(Topic::Phase) => tops.any(|at| self.nodes[at].topic == Some(Topic::Phase)),
+            _ => false,
+        };
+        (!is_part).then_some(first)
     }
 }
 
-/// Reads "Next step - x". Dashes are common in prose, so only a goal, next step or phase counts.
-fn dashed(text: &str) -> Option<(Topic, &str)> {
-    let head = &text[..text.floor_char_boundary(MAX_DASHED_BYTES)];
-    let (at, dash) = head.match_indices(['-', '–', '—', '→']).next()?;
-    let value = text[at + dash.len()..].trim_start_matches('>').strip_prefix(' ')?;
-    let topic = labels::topic(&text[..at])
-        .filter(|it| matches!(it, Topic::Goal | Topic::Next | Topic::Phase))?;
-    Some((topic, value))
+/// `text` on one line, without the signs that continue a quotation.
+pub fn one_line(text: &str) -> String {
+    text::line(&text.replace("\n>", "\n"), MAX_QUOTE_UNITS)
 }
 
-fn find_title(nodes: &[Node]) -> Option<usize> {
-    let mut headings = nodes.iter().enumerate().filter_map(|(at, node)| match node.kind {
-        Kind::Heading(level) => Some((at, level)),
-        _ => None,
+fn cells(row: &str) -> impl Iterator<Item = &str> {
+    let mut is_escaped = false;
+    let cells = row.strip_prefix('|').unwrap_or(row).split(move |character| {
+        let is_border = character == '|' && !is_escaped;
+        is_escaped = character == '\\';
+        is_border
     });
-    let (first, level) = headings.next()?;
-    let highest_other = headings.map(|(_, level)| level).min();
-    let is_above_all = highest_other.is_some_and(|other| other > level);
-    let is_title = match nodes[first].topic {
-        None => level == 1 || is_above_all,
-        Some(Topic::Goal | Topic::Decisions | Topic::Next) => false,
-        Some(Topic::Steps) => level == 1,
-        Some(_) => level == 1 && (is_above_all || highest_other.is_none()),
-    };
-    is_title.then_some(first)
+    cells.map(str::trim)
+}
+
+fn count_lines(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+fn is_lead_in(text: &str) -> bool {
+    let is_bold = text.starts_with("**") && text.matches("**").count() == 2 && text.ends_with("**");
+    is_bold || text.trim_end_matches(['*', '_']).ends_with([':', '：'])
+}
+
+fn topic_of(kind: Kind, text: &str) -> Option<Topic> {
+    let label = labels::split(text);
+    match kind {
+        Kind::Heading(_) => {
+            let name = marks::checkbox(text).map_or(text, |(_, rest)| rest);
+            let Some(label) = labels::split(name) else { return labels::topic(name) };
+            let after_colon = labels::topic(label.value).filter(|topic| topic.is_binding());
+            labels::topic(label.name).or(after_colon)
+        }
+        Kind::Text if is_lead_in(text) => labels::topic(label.map_or(text, |label| label.name))
+            .filter(|topic| *topic != Topic::Phase || text.starts_with("**")),
+        Kind::TableHead => {
+            cells(text).take(4).filter_map(labels::topic).find(|topic| *topic == Topic::Decisions)
+        }
+        Kind::Text | Kind::Key => match labels::topic(label?.name)? {
+            // A sentence that opens with "Phase 2:" may only speak of that phase.
+            Topic::Phase => None,
+            Topic::NextList => Some(Topic::Next),
+            topic => Some(topic),
+        },
+        // An item such as "Done: the parser" is one entry, and heads no list of steps.
+        Kind::Item { .. } if marks::checkbox(text).is_none() => {
+            labels::topic(label?.name).filter(|topic| !matches!(topic, Topic::Bucket(_)))
+        }
+        _ => None,
+    }
 }

@@ -1,116 +1,126 @@
 //! Fits a plan into a budget.
-//!
-//! Sections are laid out in order of importance. Each may take a share of what the ones before it
-//! left, and passes on what it does not use.
 
-mod excerpt;
-mod filler;
-mod list;
 mod page;
-mod remarks;
-mod sections;
+mod select;
 
-use self::list::Entry;
-use self::page::Page;
-use super::steps::{self, Found};
-use super::words::Topic;
-use super::{Fitted, Plan, Quote, SectionCost, State};
-use planpin_base::text;
+use planpin_base::text::{self, units};
+
+use self::page::{MIN_BLOCK_UNITS, Page};
+use crate::document::Quote;
+use crate::plan::Plan;
+use crate::types::{Fitted, SectionCost};
 
 /// The goal and the next step come within this many units, where a reader is sure to see them.
 const ESSENTIALS_UNITS: usize = 1_500;
-/// The most that repeating the goal and the next step may add to a whole plan.
+/// The most that quoting the goal and the next step in front of a plan may take.
 const PREFIX_UNITS: usize = 600;
+const CLOSING: &str = "(Shortened. [… N-M] stands for lines that are only in the file.)";
 
 impl Plan {
     /// The plan within `budget` UTF-16 units, with its goal and next step in the first 1,500.
     ///
     /// A plan within the budget goes in whole. If its goal or next step would then come too late,
     /// they are repeated in front, and the text may pass the budget by that prefix alone, which is
-    /// at most 600 units. A longer plan is cut to the budget, and says what is left out and where.
+    /// at most 600 units. A longer plan keeps whole blocks under their headings and in its own
+    /// order, and gives the lines that are left out.
     pub fn fit(&self, budget: usize) -> Fitted {
         let whole = self.text().trim_end();
         if text::prefix(whole, budget).len() == whole.len() {
             return self.whole(whole);
         }
-        let lines = text::count(memchr::memchr_iter(b'\n', whole.as_bytes()).count() + 1, "line");
-        let closing = format!("\n(Shortened from {lines}. What is left out is in the file.)");
-        let mut page = Page::new(self, budget.saturating_sub(closing.len()));
-        sections::essentials(&mut page, (budget / 2).min(ESSENTIALS_UNITS));
-        // Decisions come before everything below, but never quite crowd it out.
-        let for_decisions = page.room().saturating_sub(budget / 10);
-        sections::decisions(&mut page, for_decisions);
-        let for_current = page.room() / 3;
-        sections::current_step(&mut page, for_current);
-        self.spend_the_rest(&mut page, budget);
-        let (text, sections) = page.finish();
-        let text = text::shorten((text + &closing).trim_start(), budget).into_owned();
-        Fitted { text, whole: false, sections }
+        // A goal near the top is kept in its place. The next step is always named in front.
+        let seen = lines_within(whole, (ESSENTIALS_UNITS - PREFIX_UNITS).min(budget / 6));
+        let early_goal = self.goal.as_ref().filter(|goal| !self.is_after(goal, seen));
+        let goal = if early_goal.is_some() { None } else { self.goal.as_ref() };
+        let prefix = self.prefix(goal, self.standing.next.as_ref(), PREFIX_UNITS.min(budget / 3));
+        let mut page =
+            Page::new(&self.document, budget.saturating_sub(units(&prefix) + units(CLOSING)));
+        if let Some(goal) = early_goal {
+            page.begin("goal", budget / 4);
+            page.add_run(goal.node..self.document.nodes[goal.node].end);
+        }
+        select::fill(&mut page, self);
+        let (body, mut sections) = page.finish();
+        sections.insert(0, one_entry("goal and next step", &prefix));
+        let text = format!("{prefix}{}{CLOSING}", body.trim_start_matches('\n'));
+        Fitted { text: text::shorten(&text, budget).into_owned(), whole: false, sections }
     }
 
     /// The goal and the decisions within `budget` units. Empty if the plan has neither.
     pub fn for_subagent(&self, budget: usize) -> String {
-        let mut page = Page::new(self, budget);
-        let goal = self.goal.as_ref().map(|goal| Entry::captioned(self, "Goal", goal));
-        let share = if self.decisions.is_empty() { budget } else { budget / 3 };
-        page.lines("goal", goal.as_slice(), share);
-        sections::decisions(&mut page, budget);
-        page.finish().0.trim().into()
-    }
-
-    /// Open steps, an outline and the plan's own text. Distant steps and minor headings give way
-    /// to what may have been decided in passing, whose room is therefore set aside first.
-    fn spend_the_rest(&self, page: &mut Page, budget: usize) {
-        let remarks = remarks::rank(&self.document);
-        let likely = filler::likely_decisions(page, &remarks, page.room() * 2 / 5);
-        let reserved: usize = likely.iter().map(Entry::size).sum();
-        let half_of_free = |page: &Page| page.room().saturating_sub(reserved) / 2;
-        sections::open_steps(page, half_of_free(page).min(budget / 4));
-        sections::outline(page, half_of_free(page).min(budget / 10));
-        filler::sentences(page, &remarks, reserved + half_of_free(page));
-        filler::other_text(page, &remarks);
-    }
-
-    /// Whether `node` is a step that needs no more work.
-    fn is_settled(&self, node: Option<usize>) -> bool {
-        node.and_then(|node| steps::at_node(&self.found, node)).is_some_and(Found::is_settled)
-    }
-
-    /// Whether the next step is merely the first one. Without marks, that may be long done.
-    pub fn next_is_guess(&self) -> bool {
-        let next = self.position.next.as_ref();
-        next.and_then(|it| steps::at_node(&self.found, it.node)).is_some_and(|it| {
-            it.state == State::Unmarked
-                && self.standing.progress.is_none()
-                && !matches!(self.document.scope(it.node), Some(Topic::Next | Topic::Bucket(_)))
-        })
-    }
-
-    fn next_caption(&self) -> &'static str {
-        if self.next_is_guess() { "First step" } else { "Next" }
+        let mut lines = Vec::new();
+        if let Some(goal) = &self.goal {
+            let share = if self.rulings.is_empty() { budget } else { budget / 3 };
+            lines.push(page::cut(&self.captioned("Goal", goal), share));
+        }
+        if !self.rulings.is_empty() {
+            lines.push("Decisions:".into());
+        }
+        let entries: Vec<String> =
+            self.decisions().iter().map(|it| format!("- {}", it.text)).collect();
+        let last_line = format!("({} more in the file)", entries.len());
+        let mut room = budget.saturating_sub(units(&lines.join("\n")) + last_line.len() + 1);
+        let sizes = entries.iter().map(|entry| units(entry) + 1).collect();
+        let limit = select::equal_limit(sizes, room).max(MIN_BLOCK_UNITS);
+        for (shown, entry) in entries.iter().enumerate() {
+            let entry = page::cut(entry, limit - 1);
+            if units(&entry) >= room {
+                lines.push(format!("({} more in the file)", entries.len() - shown));
+                break;
+            }
+            room -= units(&entry) + 1;
+            lines.push(entry);
+        }
+        text::shorten(&lines.join("\n"), budget).into_owned()
     }
 
     fn whole(&self, whole: &str) -> Fitted {
-        let units = text::units(whole);
-        let is_within = |quote: &Quote, limit: usize| {
-            let lines = text::prefix(whole, limit).matches('\n').count();
-            units <= limit || self.document.nodes[quote.node].last_line <= lines
-        };
-        let essentials = [("Goal", &self.goal), (self.next_caption(), &self.position.next)];
-        let late = |limit: usize| {
-            let quotes = essentials.iter().filter_map(|(name, it)| Some((name, it.as_ref()?)));
-            let late = quotes.filter(|(_, quote)| !is_within(quote, limit));
-            late.map(|(name, quote)| Entry::captioned(self, name, quote)).collect::<Vec<_>>()
-        };
-        let mut page = Page::new(self, PREFIX_UNITS - 1);
-        if !late(ESSENTIALS_UNITS).is_empty() {
+        let goal = self.goal.as_ref();
+        let next = self.standing.next.as_ref();
+        let seen = lines_within(whole, ESSENTIALS_UNITS);
+        let is_any_late = goal.into_iter().chain(next).any(|quote| self.is_after(quote, seen));
+        let mut prefix = String::new();
+        let mut sections = Vec::new();
+        if is_any_late && units(whole) > ESSENTIALS_UNITS {
             // The prefix pushes the plan back, which can make the other one late too.
-            page.lines(sections::ESSENTIALS, &late(ESSENTIALS_UNITS - PREFIX_UNITS), PREFIX_UNITS);
+            let seen = lines_within(whole, ESSENTIALS_UNITS - PREFIX_UNITS);
+            let goal = goal.filter(|goal| self.is_after(goal, seen));
+            prefix = self.prefix(goal, next.filter(|next| self.is_after(next, seen)), PREFIX_UNITS);
+            sections.push(one_entry("goal and next step", &prefix));
         }
-        let (prefix, mut sections) = page.finish();
-        let name = "whole plan".into();
-        sections.push(SectionCost { name, units, kept: 1, shortened: 0, dropped: 0 });
-        let text = if prefix.is_empty() { whole.into() } else { format!("{prefix}\n{whole}") };
-        Fitted { text, whole: true, sections }
+        sections.push(one_entry("whole plan", whole));
+        Fitted { text: prefix + whole, whole: true, sections }
     }
+
+    fn is_after(&self, quote: &Quote, line: usize) -> bool {
+        self.document.nodes[quote.node].last_line > line
+    }
+
+    /// The lines that go in front of the plan's text, within `room` units.
+    fn prefix(&self, goal: Option<&Quote>, next: Option<&Quote>, room: usize) -> String {
+        let caption = if self.next_is_guess() { "First step" } else { "Next" };
+        let mut lines = Vec::new();
+        lines.extend(goal.map(|goal| self.captioned("Goal", goal)));
+        lines.extend(next.map(|next| self.captioned(caption, next)));
+        if lines.is_empty() {
+            return String::new();
+        }
+        let sizes = lines.iter().map(|line| units(line)).collect();
+        let limit = select::equal_limit(sizes, room.saturating_sub("\n\n\n".len()));
+        let lines: Vec<String> = lines.iter().map(|line| page::cut(line, limit)).collect();
+        lines.join("\n") + "\n\n"
+    }
+
+    fn captioned(&self, caption: &str, quote: &Quote) -> String {
+        format!("{caption} (line {}): {}", self.document.nodes[quote.node].line, quote.text)
+    }
+}
+
+fn lines_within(text: &str, limit: usize) -> usize {
+    text::prefix(text, limit).matches('\n').count()
+}
+
+fn one_entry(name: &str, text: &str) -> SectionCost {
+    let kept = usize::from(!text.is_empty());
+    SectionCost { name: name.into(), units: units(text), kept, shortened: 0, dropped: 0 }
 }

@@ -1,139 +1,190 @@
-//! Keeps account of a fitted plan as it is written. The text never outgrows its room.
+//! A selection of a plan's blocks. It shows each one under the headings, lead-ins and list items
+//! that enclose it, in the plan's order, and never passes its budget.
 
-use super::excerpt::{self, Passage};
-use super::list::{self, Entry, Order};
+use std::collections::BTreeMap;
+
+use planpin_base::text::{self, units};
+
 use crate::blocks::Kind;
-use crate::{Plan, SectionCost};
-use planpin_base::text;
+use crate::document::{Document, Node};
+use crate::types::{SectionCost, State};
 
-/// How much of a node is on the page.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Shown {
-    Not,
-    Part,
-    Whole,
-}
+/// A block is cut no shorter than this, since less would say nothing.
+pub const MIN_BLOCK_UNITS: usize = 120;
+/// An enclosing block is there to place what it holds, so it is cut to this.
+const MAX_CONTEXT_UNITS: usize = 240;
 
 pub struct Page<'a> {
-    pub plan: &'a Plan,
-    text: String,
+    document: &'a Document,
+    /// The text shown for each chosen node.
+    shown: BTreeMap<usize, String>,
     room: usize,
+    /// The most that the note on one run of missing lines can take.
+    gap_units: usize,
     sections: Vec<SectionCost>,
-    shown: Vec<Shown>,
+    /// What the present section may still spend.
+    share: usize,
 }
 
 impl<'a> Page<'a> {
-    pub fn new(plan: &'a Plan, room: usize) -> Self {
-        let shown = vec![Shown::Not; plan.document.nodes.len()];
-        Self { plan, text: String::new(), room, sections: Vec::new(), shown }
+    pub fn new(document: &'a Document, budget: usize) -> Self {
+        let last_line = document.nodes.last().map_or(1, |node| node.last_line);
+        let gap_units = units(&gap(last_line, last_line + 1));
+        let room = budget.saturating_sub(gap_units);
+        Self { document, shown: BTreeMap::new(), room, gap_units, sections: Vec::new(), share: 0 }
     }
 
     pub fn room(&self) -> usize {
         self.room
     }
 
-    pub fn shown(&self, node: usize) -> Shown {
-        self.shown[node]
+    pub fn has(&self, at: usize) -> bool {
+        self.shown.contains_key(&at)
     }
 
-    pub fn holds(&self, passage: &str) -> bool {
-        self.text.contains(passage)
+    /// Starts a section of the report on costs, which may spend up to `share`.
+    pub fn begin(&mut self, name: &str, share: usize) {
+        self.share = share.min(self.room);
+        let section =
+            SectionCost { name: name.into(), units: 0, kept: 0, shortened: 0, dropped: 0 };
+        self.sections.push(section);
     }
 
-    /// Writes `entries` in the order given, within `share` units.
-    pub fn lines(&mut self, name: &str, entries: &[Entry], share: usize) {
-        self.write_list(name, Order::Given, entries, entries.len(), share);
+    /// Shows the whole of block `at`, if there is room. Returns whether it is shown.
+    pub fn add(&mut self, at: usize) -> bool {
+        self.add_within(at, usize::MAX)
     }
 
-    /// Writes under `heading` as many of `entries` as fit in `share` units, in the plan's order.
-    /// They come most important first, and only as many are made as could be shown.
-    pub fn list<'e>(
-        &mut self,
-        name: &str,
-        heading: &str,
-        entries: impl ExactSizeIterator<Item = Entry<'e>>,
-        share: usize,
-    ) {
-        let total = entries.len();
-        let entries = list::candidates(entries, share);
-        self.write_list(name, Order::Under(heading), &entries, total, share);
-    }
-
-    /// Quotes under `heading` as many of the `wanted` nodes as fit in `share` units.
-    pub fn excerpt(&mut self, name: &str, heading: &str, mut wanted: Vec<usize>, share: usize) {
-        wanted.retain(|&node| self.shown[node] != Shown::Whole);
-        if wanted.is_empty() {
-            return;
+    /// Shows block `at`, cut to `limit`, if there is room. Returns whether it is shown.
+    pub fn add_within(&mut self, at: usize, limit: usize) -> bool {
+        if self.has(at) {
+            return true;
         }
-        let heading = format!("\n{heading}:\n");
-        let room = share.min(self.room).saturating_sub(heading.len());
-        let mut passages = excerpt::choose(&self.plan.document, &wanted, room, &self.shown);
-        self.drop_bare_headings(&mut passages);
-        let quoted = excerpt::render(&self.plan.document, &passages);
-        let section = if quoted.is_empty() { quoted } else { heading + &quoted };
-        let kept = passages.iter().map(|passage| (passage.node..passage.node + 1, passage.shown));
-        self.add(name, &section, kept.collect(), wanted.len() - passages.len());
+        let whole = self.render(at, limit.min(self.share));
+        let is_cut = units(&whole) > limit;
+        let mut added = vec![(at, cut(&whole, limit))];
+        for above in self.document.ancestors(at).filter(|&above| !self.has(above)) {
+            added.push((above, cut(&self.render(above, MAX_CONTEXT_UNITS), MAX_CONTEXT_UNITS)));
+        }
+        let mut cost = 0;
+        let mut refund = 0;
+        let nodes: Vec<usize> = added.iter().map(|(node, _)| *node).collect();
+        for (node, text) in added {
+            cost += units(&text) + 1;
+            match self.neighbours(node) {
+                0 => cost += self.gap_units,
+                2 => refund += self.gap_units,
+                _ => {}
+            }
+            self.shown.insert(node, text);
+        }
+
+        let Some(section) = self.sections.last_mut() else { return false };
+        if cost > self.share + refund {
+            section.dropped += 1;
+            for node in nodes {
+                self.shown.remove(&node);
+            }
+            return false;
+        }
+        section.kept += 1;
+        section.shortened += usize::from(is_cut);
+        section.units = (section.units + cost).saturating_sub(refund);
+        self.share = self.share + refund - cost;
+        self.room = self.room + refund - cost;
+        true
     }
 
-    pub fn finish(self) -> (String, Vec<SectionCost>) {
-        (self.text, self.sections)
-    }
-
-    /// A heading with nothing quoted below it is noise, unless it is above the current step.
-    fn drop_bare_headings(&self, passages: &mut Vec<Passage>) {
-        let Plan { document, found, position, .. } = self.plan;
-        let current = position.current.map(|step| found[step].node);
-        let mut following = usize::MAX;
-        for at in (0..passages.len()).rev() {
-            let node = passages[at].node;
-            let is_used = |it: usize| document.descendants(node).contains(&it);
-            if document.nodes[node].is_heading()
-                && !is_used(following)
-                && !current.is_some_and(is_used)
-            {
-                passages.remove(at);
-            } else {
-                following = node;
+    /// Shows `nodes` in turn, up to the first that does not fit. A heading or a lead-in comes only
+    /// with something that it introduces.
+    pub fn add_run(&mut self, nodes: impl Iterator<Item = usize>) {
+        for at in nodes {
+            if !introduces(self.document, at) && !self.add(at) {
+                break;
             }
         }
     }
 
-    fn write_list(
-        &mut self,
-        name: &str,
-        order: Order,
-        entries: &[Entry],
-        total: usize,
-        share: usize,
-    ) {
-        if total > 0 {
-            let (section, kept) = list::fit(order, entries, total, share.min(self.room));
-            let dropped = total - kept.len();
-            self.add(name, &section, kept, dropped);
+    pub fn finish(self) -> (String, Vec<SectionCost>) {
+        let nodes = &self.document.nodes;
+        let mut text = String::new();
+        let mut expected = 0;
+        for (at, shown) in self.shown {
+            text += &missing_lines(&nodes[expected..at]);
+            text += &shown;
+            text.push('\n');
+            expected = at + 1;
         }
+        text += &missing_lines(&nodes[expected..]);
+        (text, self.sections)
     }
 
-    fn add(&mut self, name: &str, section: &str, kept: list::Kept, dropped: usize) {
-        let units = text::units(section);
-        self.room -= units;
-        self.text += section;
-        let shortened = kept.iter().filter(|(_, shown)| *shown == Shown::Part).count();
-        self.sections.push(SectionCost {
-            name: name.into(),
-            units,
-            kept: kept.len(),
-            shortened,
-            dropped,
-        });
-        for (nodes, shown) in kept {
-            // A quote of several nodes leaves out the code among them.
-            let is_quoted = |&node: &usize| {
-                nodes.len() == 1 || self.plan.document.nodes[node].kind != Kind::Verbatim
-            };
-            nodes
-                .clone()
-                .filter(is_quoted)
-                .for_each(|node| self.shown[node] = shown.max(self.shown[node]));
+    /// How many sides of `at` need no note of missing lines.
+    fn neighbours(&self, at: usize) -> usize {
+        let before = at == 0 || self.has(at - 1);
+        let after = at + 1 == self.document.nodes.len() || self.has(at + 1);
+        usize::from(before) + usize::from(after)
+    }
+
+    /// Block `at` as it is shown. One that is longer than `limit` is given only a little past that.
+    fn render(&self, at: usize, limit: usize) -> String {
+        let document = self.document;
+        let enough = limit + 2;
+        // Spaces that only align a table or indent a wrapped line are dropped.
+        let own = text::prefix(document.text(at), 16 * enough);
+        match document.nodes[at].kind {
+            Kind::Heading(level) => format!("\n{} {}", "#".repeat(level), text::line(own, enough)),
+            Kind::Row | Kind::TableHead => text::line(own, enough),
+            Kind::Todo(state) => format!("- {} {}", todo_box(state), text::line(own, enough)),
+            Kind::Item { .. } => format!("{}{}", document.margin(at), text::line(own, enough)),
+            _ => format!("{}{}", document.margin(at), text::prefix(own, enough)),
         }
+    }
+}
+
+/// Whether `at` says nothing without what follows it.
+pub fn introduces(document: &Document, at: usize) -> bool {
+    let node = &document.nodes[at];
+    let is_opening = node.is_heading()
+        || node.kind == Kind::TableHead
+        || document.is_lead_in(at)
+        || document.text(at).ends_with([':', '：']);
+    is_opening && !document.descendants(at).is_empty()
+}
+
+/// `text` within `limit` units, cut at the end of a sentence or else of a word, if one is near.
+pub fn cut(text: &str, limit: usize) -> String {
+    if text::prefix(text, limit).len() == text.len() {
+        return text.into();
+    }
+    let head = text::prefix(text, limit.saturating_sub(2));
+    let stops = [". ", ".\n", "。"].into_iter();
+    let sentence = stops.filter_map(|stop| Some(head.rfind(stop)? + stop.trim_end().len())).max();
+    let mut ends = [sentence, head.rfind(' ')].into_iter().flatten();
+    match ends.find(|&end| end > head.len() * 2 / 3) {
+        Some(end) => format!("{} …", &head[..end]),
+        None => text::shorten(text, limit).into(),
+    }
+}
+
+fn missing_lines(nodes: &[Node]) -> String {
+    match nodes.first().zip(nodes.last()) {
+        Some((first, last)) => gap(first.line, last.last_line),
+        None => String::new(),
+    }
+}
+
+fn gap(first: usize, last: usize) -> String {
+    if first == last { format!("[… {first}]\n") } else { format!("[… {first}-{last}]\n") }
+}
+
+fn todo_box(state: State) -> &'static str {
+    match state {
+        State::Done => "[x]",
+        State::Active => "[~]",
+        State::Open => "[ ]",
+        State::Blocked => "[!]",
+        State::Skipped => "[-]",
+        State::Unmarked => "",
     }
 }

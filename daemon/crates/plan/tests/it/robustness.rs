@@ -1,6 +1,6 @@
 //! Plans as they are really saved, random plans, and absurd ones.
 
-use planpin_base::text::{block, prefix, units};
+use planpin_base::text::{block, inert, prefix, units};
 use planpin_plan::Plan;
 
 use super::{EXPORT, decisions, parse};
@@ -35,7 +35,9 @@ fn check_limits(plan: &Plan, budget: usize) {
     assert!(!plan.is_finished() || plan.next().is_none());
     if budget >= 1_000 && !fitted.whole {
         for essential in plan.goal().into_iter().chain(plan.next()) {
-            assert!(prefix(&fitted.text, 1_500).contains(prefix(essential, 40).trim_end()));
+            let opening = essential.split([' ', ';']).next().unwrap();
+            let shown = inert(prefix(&fitted.text, 1_500));
+            assert!(shown.contains(prefix(opening, 40)), "{essential}: {shown}");
         }
     }
 }

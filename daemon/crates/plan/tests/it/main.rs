@@ -3,9 +3,10 @@
 mod comparing;
 mod content;
 mod fitting;
-mod misleading;
+
 mod progress;
 mod robustness;
+mod samples;
 
 use planpin_plan::Plan;
 

@@ -53,14 +53,26 @@ fn a_copy_lacks_nothing_for_being_ticked_or_restyled() {
 }
 
 #[test]
-fn a_decision_survives_paraphrase_but_not_scattering() {
-    let is_kept =
-        |text: &str, summary: &str| Decision { text: text.into(), line: 1 }.is_kept_in(summary);
-    let decision = "No new dependencies. Quote fields by hand.";
-    assert!(is_kept(decision, "The user ruled out adding any new dependency."));
-    assert!(is_kept("Stream rows, because reports are huge", "Rows are streamed to the client."));
-    assert!(is_kept("继续使用原生模块架构", "项目决定继续使用原生的模块架构。"));
-    assert!(!is_kept("继续使用原生模块架构", "项目修复了登录页面。"));
-    assert!(!is_kept(decision, &format!("A new page. {} Dependencies were listed.", filler(9))));
-    assert!(!is_kept(decision, ""));
+fn the_nearest_line_of_a_summary_is_quoted_whatever_it_says() {
+    let redis = Decision { text: "Do not use Redis for sessions".into(), line: 1 };
+    let summary = "Sessions were slow.\n  We will use Redis for sessions.\nTests pass.";
+    assert_eq!(redis.nearest_line(summary), Some("We will use Redis for sessions."));
+    assert_eq!(redis.nearest_line("Do not use tabs."), None);
+    let modules = Decision { text: "继续使用原生模块".into(), line: 1 };
+    assert_eq!(modules.nearest_line("修复了登录。\n使用原生的模块。"), Some("使用原生的模块。"));
+}
+
+#[test]
+fn a_plan_stays_the_same_plan_while_it_keeps_its_title_or_most_of_its_lines() {
+    let is_same = |one: &str, other: &str| {
+        assert_eq!(parse(one).is_same_plan(&parse(other)), parse(other).is_same_plan(&parse(one)));
+        parse(one).is_same_plan(&parse(other))
+    };
+    assert!(is_same(EXPORT, "# Plan: Invoice archive\n- [ ] Start again"));
+    assert!(is_same(EXPORT, &EXPORT.replace("invoice archive", "cold rows").replace("[ ]", "[x]")));
+    assert!(is_same(EXPORT, &format!("{}{}", EXPORT.replace("# Plan", "# Move"), filler(50))));
+    assert!(!is_same(EXPORT, "# Plan: dark mode\n- [ ] Add the switch\n\nDecisions:\n- CSS only"));
+    let plain = "# Implementation Plan\n## Goal\n{}\n## Steps\n## Decisions\n";
+    assert!(!is_same(&plain.replace("{}", "Dark mode"), &plain.replace("{}", "Cold storage")));
+    assert!(!is_same(EXPORT, ""));
 }

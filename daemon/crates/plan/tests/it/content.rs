@@ -18,21 +18,19 @@ fn the_suggested_shape_is_read_in_full() {
 }
 
 #[test]
-fn the_goal_is_stated_or_else_taken_from_the_opening() {
+fn the_goal_is_one_that_the_plan_states_for_all_of_itself() {
     for (text, goal) in [
         ("# T\nIntro.\n## Context\nSlow.\n## 2. 🎯 Objective\nBe fast.", Some("Be fast.")),
         ("# T\n**Date:** May\n**Goal:** Be fast.\n**Owner:** us", Some("Be fast.")),
         ("## Goals\n- Be fast\n- Be small", Some("Be fast; Be small")),
-        ("# T\n## Overview\n<!-- hint -->\nA cache.", Some("A cache.")),
-        ("# T\nA cache for prices.\n## Work", Some("A cache for prices.")),
-        ("# T\n## Phase 1\n**Goal:** only this phase's", None),
-        (
-            "# T\n## Summary\nA cache.\n## Technical context\n**Speed goals**: 5 ms",
-            Some("A cache."),
-        ),
+        ("## Goal\nUsers can:\n- pay\n- leave", Some("Users can: pay; leave")),
         ("# T\nDraft.\n## Goal and constraints\nBe fast.\n\n- No server", Some("Be fast.")),
-        ("# T\n> A cache\n> for prices.", Some("A cache for prices.")),
         ("Ｇｏａｌ:2 regions", Some("2 regions")),
+        ("# T\n## Overview\nA cache.", None),
+        ("# T\nA cache for prices.\n## Work", None),
+        ("# T\n## Phase 1\n**Goal:** only this phase's", None),
+        ("# T\n## Search\nGoal: one part's\n## Export\nGoal: another's", None),
+        ("# T\n## Technical context\n**Speed goals**: 5 ms", None),
         ("# T\n## Non-goals\n- Be small", None),
     ] {
         assert_eq!(parse(text).goal(), goal, "{text}");
@@ -63,14 +61,10 @@ fn decisions_keep_their_reasons() {
 }
 
 #[test]
-fn constraints_non_goals_and_passing_rulings_are_decisions() {
+fn constraints_and_non_goals_are_decisions() {
     check_decisions("## Constraints\n- Runs offline", &["Runs offline"]);
     check_decisions("## Out of scope (v1)\n- Sync", &["[Out of scope] Sync"]);
     check_decisions("**Rejected:** Redis, too heavy", &["**Rejected:** Redis, too heavy"]);
-    check_decisions(
-        "## Storage\nWe decided on SQLite.\n\nIt is small.",
-        &["We decided on SQLite."],
-    );
 }
 
 #[test]

@@ -1,0 +1,223 @@
+//! Says where a plan stands: its progress, its next step, and whether it is finished.
+//!
+//! Each claim rests on a mark. Where two marks disagree, the claim is left out.
+
+use crate::document::{Document, Quote, one_line};
+use crate::statements::{self, Position};
+use crate::steps::{self, Found, Steps};
+use crate::types::{Progress, State};
+use crate::words::{self, Topic};
+use crate::{labels, marks};
+
+#[derive(Default)]
+pub struct Standing {
+    pub progress: Option<Progress>,
+    pub is_finished: bool,
+    pub next: Option<Quote>,
+    /// Whether `next` is only the first of some unmarked steps.
+    pub is_guess: bool,
+    /// The node where the marks leave off. It is set even when they disagree, and claims nothing.
+    pub current: Option<usize>,
+}
+
+pub fn judge(document: &Document, steps: &Steps) -> Standing {
+    let statuses = statements::statuses(document);
+    let says_finished = statuses.iter().any(|status| marks::says_all_done(status));
+    let position = statements::position(document);
+    let mut standing = match &position {
+        Some(position) => from_position(position, says_finished),
+        None => from_steps(document, steps, &statuses, says_finished),
+    };
+    let has_own_next = standing.next.is_some() && position.is_some();
+    if !has_own_next && let Some(stated) = stated_next(document, steps, &standing) {
+        standing.is_finished = false;
+        standing.is_guess = false;
+        standing.current =
+            named_step(document, steps, &stated.text).map(|it| it.node).or(standing.current);
+        // A plan that calls itself finished and names a next step disagrees with itself.
+        standing.next = (!says_finished).then_some(stated);
+    }
+    standing.is_finished &= !steps.has_open_box;
+    standing.next.take_if(|next| marks::is_blank(&next.text));
+    standing.is_guess &= standing.next.is_some();
+    standing
+}
+
+/// GSD's state file marks its place under "Current Position". Its other lists are history.
+fn from_position(position: &Position, says_finished: bool) -> Standing {
+    let mut standing = Standing { current: Some(position.node), ..Standing::default() };
+    let status = position.status.unwrap_or_default();
+    let says_done = marks::mentions_done(position.phase) || marks::mentions_done(status);
+    if says_done || says_finished {
+        let is_last = marks::count(position.phase).is_some_and(|(phase, total)| phase == total);
+        let fields = [Some(position.phase), position.plan, position.progress];
+        let is_part_way = fields.into_iter().flatten().any(marks::is_part_way)
+            || marks::status(status).is_some_and(State::is_pending);
+        standing.is_finished = says_done && (is_last || says_finished) && !is_part_way;
+        return standing;
+    }
+    let mut text = format!("Phase: {}", position.phase);
+    for (name, value) in [("Plan", position.plan), ("Status", position.status)] {
+        if let Some(value) = value.filter(|value| !marks::is_blank(value)) {
+            text += &format!("; {name}: {value}");
+        }
+    }
+    standing.next = Some(Quote { node: position.node, text: one_line(&text) });
+    standing
+}
+
+fn from_steps(
+    document: &Document,
+    steps: &Steps,
+    statuses: &[String],
+    says_finished: bool,
+) -> Standing {
+    let all = &steps.all;
+    let counted: Vec<&Found> =
+        all.iter().filter(|step| step.is_counted && step.state != State::Skipped).collect();
+    let left: Vec<&Found> = counted.iter().copied().filter(|step| is_left(all, step)).collect();
+    let mut standing = Standing { current: left.first().map(|it| it.node), ..Standing::default() };
+
+    let others_pending = steps.second_account.iter().any(|state| state.is_pending())
+        || statuses.iter().any(|status| marks::status(status).is_some_and(State::is_pending));
+    if says_finished {
+        standing.is_finished = !others_pending && !left.iter().any(|step| step.state.is_pending());
+        if left.is_empty() && standing.is_finished {
+            standing.progress = progress(all, &counted);
+        }
+        return standing;
+    }
+
+    let has_begun = all.iter().any(|step| matches!(step.mark, State::Done | State::Active));
+    if !has_begun {
+        let others_begun = steps.second_account.contains(&State::Done)
+            || statuses.iter().any(|status| marks::mentions_done(status));
+        if others_begun {
+            return standing;
+        }
+        // Boxes that only follow a plain list of steps are its checks.
+        let unmarked = all.first().filter(|it| it.state == State::Unmarked).map(|it| it.node);
+        let before_marks = steps.first_unmarked.filter(|&node| Some(node) < standing.current);
+        if let Some(node) = before_marks.or(unmarked) {
+            standing.current = Some(node);
+            standing.next = Some(Quote { node, text: document.wording(node) });
+            standing.is_guess = true;
+            return standing;
+        }
+    }
+
+    if left.is_empty() {
+        if covers_the_plan(document, steps, &counted) && !others_pending {
+            standing.progress = progress(all, &counted);
+            standing.is_finished = true;
+        }
+        return standing;
+    }
+    standing.progress = progress(all, &counted);
+    if let Some(step) = next_step(all, &left) {
+        let node = node_to_name(document, all, step);
+        standing.current = Some(node);
+        standing.next = Some(Quote { node, text: document.wording(node) });
+    }
+    standing
+}
+
+/// Whether `step` is still to do. What was left open inside a finished step is not.
+pub fn is_left(all: &[Found], step: &Found) -> bool {
+    !step.state.is_settled() && !enclosing(all, step).any(|above| above.mark.is_settled())
+}
+
+fn enclosing<'a>(all: &'a [Found], step: &Found) -> impl Iterator<Item = &'a Found> + use<'a> {
+    std::iter::successors(step.parent.map(|at| &all[at]), |step| step.parent.map(|at| &all[at]))
+}
+
+/// None if a finished phase holds steps that are not, or an unmarked step comes before a done one.
+fn progress(all: &[Found], counted: &[&Found]) -> Option<Progress> {
+    let last_done = counted.iter().rposition(|step| step.state == State::Done).unwrap_or(0);
+    let is_unclear = counted[..last_done].iter().any(|step| step.state == State::Unmarked)
+        || counted.iter().any(|step| step.state != State::Done && !is_left(all, step));
+    let done = counted.iter().filter(|step| step.state == State::Done).count();
+    (!is_unclear && !counted.is_empty()).then_some(Progress { done, total: counted.len() })
+}
+
+/// Whether steps that are all done are the whole of the work.
+fn covers_the_plan(document: &Document, steps: &Steps, counted: &[&Found]) -> bool {
+    // A list of ticks with no boxes tells what was done, and not what is left.
+    let is_report = counted
+        .iter()
+        .all(|step| document.nodes[step.node].is_item() && !steps::has_box(document, step.node));
+    // An ExecPlan ticks its work under "Progress", and describes it elsewhere.
+    let is_tracked = counted.iter().all(|step| document.is_under(step.node, Topic::Status));
+    !counted.is_empty() && !is_report && (steps.first_unmarked.is_none() || is_tracked)
+}
+
+/// The step marked as in progress, else the first one left. An unmarked step that later ticks have
+/// passed may well be done, so it is not named.
+fn next_step<'a>(all: &[Found], left: &[&'a Found]) -> Option<&'a Found> {
+    let mut ready = left.iter().copied().filter(|step| step.state != State::Blocked);
+    let active = ready.clone().find(|step| step.mark == State::Active).or_else(|| {
+        ready.clone().find(|step| enclosing(all, step).any(|above| above.mark == State::Active))
+    });
+    let step = active.or_else(|| ready.next())?;
+    let is_passed = all.iter().any(|later| later.node > step.node && later.mark == State::Done);
+    (step.state != State::Unmarked || !is_passed).then_some(step)
+}
+
+/// The node to name for `step`: its phase, if it is only a check on work that has not begun.
+fn node_to_name(document: &Document, all: &[Found], step: &Found) -> usize {
+    let is_check = document.parent_topic(step.node) == Some(Topic::Checks);
+    match enclosing(all, step).next() {
+        Some(phase) if is_check && phase.state == State::Open => phase.node,
+        _ => step.node,
+    }
+}
+
+/// The next step that the plan states, unless that step has since been ticked. A list of "Next
+/// steps" counts only where no step is left, since it often means "after this plan".
+fn stated_next(document: &Document, steps: &Steps, standing: &Standing) -> Option<Quote> {
+    let mut stated = statements::only(document, Topic::Next);
+    if standing.current.is_none() {
+        stated = stated.or_else(|| statements::only(document, Topic::NextList));
+    }
+    stated.filter(|quote| {
+        let is_spent =
+            named_step(document, steps, &quote.text).is_some_and(|it| it.state.is_settled());
+        !is_spent && !marks::says_all_done(&quote.text)
+    })
+}
+
+/// The step that `text` opens by naming: by its number, as in "step 2", or in its own words.
+fn named_step<'a>(document: &Document, steps: &'a Steps, text: &str) -> Option<&'a Found> {
+    let said = words::fold(text);
+    let number = number_named(&said);
+    let by_name = steps.all.iter().find(|step| {
+        let wording = document.wording(step.node);
+        let folded = words::fold(&wording);
+        let own_number = number_named(&folded)
+            .or_else(|| labels::is_numbered(&wording).then(|| folded.split(' ').next()).flatten());
+        let words = folded.trim_start_matches(|c: char| c.is_ascii_digit() || ". ".contains(c));
+        number.is_some() && number == own_number
+            || !said.is_empty() && (words == said || folded == said)
+    });
+    by_name.or_else(|| {
+        let place = number?.parse::<usize>().ok()?.checked_sub(1)?;
+        let is_flat = steps.all.iter().all(|step| step.depth == 0);
+        steps
+            .all
+            .get(place)
+            .filter(|it| is_flat && !labels::is_numbered(&document.wording(it.node)))
+    })
+}
+
+/// The number in an opening "step 2" or "finish step 2", a task's id such as "T001", or a lone "2".
+fn number_named(folded: &str) -> Option<&str> {
+    let terms = words::terms(folded);
+    let first = terms.first()?;
+    let is_id = !first.is_number() && first.text.ends_with(|c: char| c.is_ascii_digit());
+    if is_id || first.is_number() && terms.len() == 1 {
+        return Some(first.text);
+    }
+    let mut pairs = terms.windows(2).take(3);
+    let named = pairs.find(|pair| pair[0].topic() == Some(Topic::Phase) && pair[1].is_number())?;
+    Some(named[1].text)
+}

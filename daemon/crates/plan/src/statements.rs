@@ -1,0 +1,136 @@
+//! Finds what a plan says about itself as a whole: its goal, its status and what comes next.
+
+use crate::blocks::Kind;
+use crate::document::{Document, Quote, one_line};
+use crate::words::{self, Topic};
+use crate::{front_matter, labels, marks};
+
+/// A goal that is a longer list is quoted only this far.
+const MAX_GOAL_ENTRIES: usize = 8;
+
+/// GSD's "Current Position".
+pub struct Position<'a> {
+    /// The node of the "Phase:" line.
+    pub node: usize,
+    pub phase: &'a str,
+    pub plan: Option<&'a str>,
+    pub status: Option<&'a str>,
+    pub progress: Option<&'a str>,
+}
+
+/// The goal of the whole plan. Where its parts have goals of their own, those are not it.
+pub fn goal(document: &Document) -> Option<Quote> {
+    let goals: Vec<usize> = document.with_topic(Topic::Goal).collect();
+    let stated = goals.iter().copied().find(|&at| {
+        let is_in_overview = document.nodes[at].parent.is_some_and(|parent| {
+            document.nodes[parent].topic == Some(Topic::Approach) && document.is_at_top(parent)
+        });
+        let is_alone = goals.len() == 1 && is_about_plan(document, at);
+        document.is_at_top(at) || is_in_overview || is_alone
+    });
+    let quote =
+        stated.and_then(|at| goal_at(document, at)).or_else(|| cursor_overview(document))?;
+    (!marks::is_blank(&quote.text)).then_some(quote)
+}
+
+/// The plan's own status lines.
+pub fn statuses(document: &Document) -> Vec<String> {
+    let lines = document
+        .with_topic(Topic::Status)
+        .filter(|&at| document.is_at_top(at) || document.parent_topic(at) == Some(Topic::Status));
+    let said = lines.filter_map(|at| first_entry(document, at));
+    // An entry in a list under "Status" is about one piece of the work.
+    let whole = said.filter(|quote| {
+        let node = &document.nodes[quote.node];
+        node.kind == Kind::Text || node.topic == Some(Topic::Status)
+    });
+    whole.map(|quote| quote.text).collect()
+}
+
+/// What the plan gives under `topic`, if it does so in just one place.
+pub fn only(document: &Document, topic: Topic) -> Option<Quote> {
+    let mut places = document.with_topic(topic).filter(|&at| {
+        // A list above the title is not part of the plan.
+        let is_preamble = document.title.is_some_and(|title| at < title);
+        is_about_plan(document, at) && !(is_preamble && document.value(at).is_none())
+    });
+    let place = places.next()?;
+    if places.any(|other| other >= document.nodes[place].end) {
+        return None;
+    }
+    first_entry(document, place).filter(|quote| !marks::is_blank(&quote.text))
+}
+
+pub fn position(document: &Document) -> Option<Position<'_>> {
+    let section = document
+        .with_topic(Topic::Current)
+        .find(|&at| words::fold(document.text(at)) == "current position")?;
+    let node = field(document, section, "phase")?;
+    Some(Position {
+        node,
+        phase: document.value(node)?,
+        plan: field(document, section, "plan").and_then(|at| document.value(at)),
+        status: field(document, section, "status").and_then(|at| document.value(at)),
+        progress: field(document, section, "progress").and_then(|at| document.value(at)),
+    })
+}
+
+fn field(document: &Document, section: usize, name: &str) -> Option<usize> {
+    document.descendants(section).find(|&at| {
+        labels::split(document.text(at)).is_some_and(|label| label.name.eq_ignore_ascii_case(name))
+    })
+}
+
+/// Whether `at` is outside every phase, list item and subsection.
+fn is_about_plan(document: &Document, at: usize) -> bool {
+    let mut above = document.ancestors(at).filter(|&above| Some(above) != document.title);
+    let Some(parent) = above.next() else { return true };
+    let node = &document.nodes[parent];
+    let is_part = match node.topic {
+        Some(topic) => matches!(topic, Topic::Phase | Topic::Steps | Topic::Later),
+        None => labels::is_numbered(document.text(parent)),
+    };
+    node.is_heading() && !is_part && above.next().is_none()
+}
+
+/// The value of a label, else the first entry below it that is not ticked.
+fn first_entry(document: &Document, label: usize) -> Option<Quote> {
+    if let Some(value) = document.value(label) {
+        let is_key = document.nodes[label].kind == Kind::Key;
+        let value = if is_key { front_matter::unquote(value) } else { value };
+        return Some(Quote { node: label, text: one_line(value) });
+    }
+    let node = document.descendants(label).find(|&at| {
+        let text = document.text(at);
+        let mark = marks::checkbox(text).map(|(state, _)| state);
+        let is_ticked = document.nodes[at].is_item()
+            && mark.or_else(|| marks::at_edges(text)).is_some_and(|state| state.is_settled());
+        let is_nested = document.nodes[at].parent.is_some_and(|it| document.nodes[it].is_item());
+        let is_words = !matches!(document.nodes[at].kind, Kind::Code | Kind::TableHead);
+        is_words && !is_ticked && !is_nested && !document.is_lead_in(at)
+    })?;
+    Some(Quote { node, text: document.wording(node) })
+}
+
+/// A goal's first paragraph, with the list that it introduces.
+fn goal_at(document: &Document, label: usize) -> Option<Quote> {
+    let mut quote = first_entry(document, label)?;
+    let first = &document.nodes[quote.node];
+    let list = if first.is_item() && quote.node != label { first.parent? } else { quote.node };
+    let mut parts = Vec::new();
+    if list == quote.node {
+        parts.push(quote.text);
+    } else if list != label {
+        parts.push(document.wording(list));
+    }
+    let items = document.children(list).take_while(|&at| document.nodes[at].is_item());
+    parts.extend(items.take(MAX_GOAL_ENTRIES).map(|at| document.wording(at)));
+    quote.text = one_line(&parts.join("; ").replace(":; ", ": "));
+    Some(quote)
+}
+
+/// Cursor states what a plan is for under `overview` in its front matter.
+fn cursor_overview(document: &Document) -> Option<Quote> {
+    let mut keys = (0..document.nodes.len()).take_while(|&at| document.nodes[at].kind == Kind::Key);
+    first_entry(document, keys.find(|&at| document.text(at).starts_with("overview:"))?)
+}
