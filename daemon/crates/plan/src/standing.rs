@@ -2,6 +2,7 @@
 //!
 //! Each claim rests on a mark. Where two marks disagree, the claim is left out.
 
+use crate::blocks::Kind;
 use crate::document::{Document, Quote, one_line};
 use crate::statements::{self, Position};
 use crate::steps::{self, Found, Steps};
@@ -114,12 +115,29 @@ fn from_steps(
         return standing;
     }
     standing.progress = progress(all, &counted);
-    if let Some(step) = next_step(all, &left) {
-        let node = node_to_name(document, all, step);
-        standing.current = Some(node);
-        standing.next = Some(Quote { node, text: document.wording(node) });
-    }
+    name_next(document, all, &left, &mut standing);
     standing
+}
+
+/// Names the step in progress, else the first one left, unless the ticks have moved on past it.
+fn name_next(document: &Document, all: &[Found], left: &[&Found], standing: &mut Standing) {
+    let ready: Vec<&Found> = left.iter().copied().filter(|it| it.state != State::Blocked).collect();
+    let active = active_step(all, &ready);
+    let Some(step) = active.or(ready.first().copied()) else { return };
+    if active.is_none()
+        && let Some(ticked) = ticked_after(document, all, step)
+    {
+        // Where the ticks go on in a later section, either of the two open steps may be next.
+        let is_same_list = document.nodes[ticked.node].parent == document.nodes[step.node].parent;
+        let rival = ready.iter().find(|later| later.node > ticked.node && !is_same_list);
+        if rival.is_some() || step.state == State::Unmarked {
+            standing.current = Some(rival.unwrap_or(&step).node);
+            return;
+        }
+    }
+    let node = node_to_name(document, all, step);
+    standing.current = Some(node);
+    standing.next = Some(Quote { node, text: document.wording(node) });
 }
 
 /// Whether `step` is still to do. What was left open inside a finished step is not.
@@ -146,21 +164,30 @@ fn covers_the_plan(document: &Document, steps: &Steps, counted: &[&Found]) -> bo
     let is_report = counted
         .iter()
         .all(|step| document.nodes[step.node].is_item() && !steps::has_box(document, step.node));
-    // An ExecPlan ticks its work under "Progress", and describes it elsewhere.
-    let is_tracked = counted.iter().all(|step| document.is_under(step.node, Topic::Status));
+    // Cursor ticks its work in the front matter and an ExecPlan under "Progress". Both describe it
+    // again elsewhere, with no marks.
+    let is_tracked = counted.iter().all(|step| {
+        matches!(document.nodes[step.node].kind, Kind::Todo(_))
+            || document.is_under(step.node, Topic::Status)
+    });
     !counted.is_empty() && !is_report && (steps.first_unmarked.is_none() || is_tracked)
 }
 
-/// The step marked as in progress, else the first one left. An unmarked step that later ticks have
-/// passed may well be done, so it is not named.
-fn next_step<'a>(all: &[Found], left: &[&'a Found]) -> Option<&'a Found> {
-    let mut ready = left.iter().copied().filter(|step| step.state != State::Blocked);
-    let active = ready.clone().find(|step| step.mark == State::Active).or_else(|| {
-        ready.clone().find(|step| enclosing(all, step).any(|above| above.mark == State::Active))
-    });
-    let step = active.or_else(|| ready.next())?;
-    let is_passed = all.iter().any(|later| later.node > step.node && later.mark == State::Done);
-    (step.state != State::Unmarked || !is_passed).then_some(step)
+/// The step marked as in progress: by its own mark, else as the first one left in such a phase.
+fn active_step<'a>(all: &[Found], ready: &[&'a Found]) -> Option<&'a Found> {
+    let mut steps = ready.iter().copied();
+    let marked = steps.clone().find(|step| step.mark == State::Active);
+    marked.or_else(|| steps.find(|step| enclosing(all, step).any(|it| it.mark == State::Active)))
+}
+
+/// The last ticked step, if it comes after `step`. A list of finished work shows no order.
+fn ticked_after<'a>(document: &Document, all: &'a [Found], step: &Found) -> Option<&'a Found> {
+    all.iter().rfind(|later| {
+        later.node > step.node
+            && later.is_counted
+            && later.state == State::Done
+            && !document.is_under(later.node, Topic::Bucket(State::Done))
+    })
 }
 
 /// The node to name for `step`: its phase, if it is only a check on work that has not begun.

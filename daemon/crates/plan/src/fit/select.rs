@@ -117,11 +117,14 @@ fn status(page: &mut Page, plan: &Plan) {
     }
 }
 
-/// The steps that are left, from the current one on, and then any that were passed over.
+/// The first step that is left, then those from the current one on, then any others passed over.
 fn open_steps(page: &mut Page, plan: &Plan) {
     let current = plan.standing.current.unwrap_or(0);
     let left = plan.found.all.iter().filter(|step| standing::is_left(&plan.found.all, step));
     let mut left: Vec<_> = left.collect();
+    if let Some(first) = left.iter().find(|step| step.is_counted) {
+        page.add_within(first.node, MAX_BLOCK_UNITS / 3);
+    }
     left.sort_by_key(|step| (step.mark != State::Active, step.depth > 0, step.node < current));
     for step in left {
         if !page.add_within(step.node, MAX_BLOCK_UNITS / 3) {

@@ -169,6 +169,7 @@ fn finished_plans_offer_no_next_step() {
     for text in [
         &EXPORT.replace("[ ]", "[x]"),
         "- [x] a\n- [-] b",
+        "---\ntodos:\n  - id: a\n    content: Parse\n    status: completed\n---\n## Steps\n1. Parse",
         "- [x] a\n\nNext: nothing",
         "# T\n## Status: ALL PHASES COMPLETE\n## Step 1: Parse",
         "---\nstatus: completed\n---\n# T\n1. Parse",
@@ -218,4 +219,13 @@ fn the_template_has_steps_to_tick_and_reports_none_of_its_blanks() {
     assert_eq!((plan.goal(), plan.next(), plan.decisions()), (None, None, &[][..]));
     assert_eq!(plan.for_subagent(1_500), "");
     assert_eq!(progress(&TEMPLATE.replacen("[ ]", "[x]", 1)), Some((1, 3)));
+}
+
+#[test]
+fn a_box_that_a_later_section_has_passed_is_not_called_next() {
+    let text = "## Setup\n- [ ] Flaky test\n## Move\n- [x] Copy\n- [ ] Switch\n";
+    assert_eq!((parse(text).next(), progress(text)), (None, Some((1, 3))));
+    let cut = parse(&format!("{}{text}", super::filler(200))).fit(1_000).text;
+    assert!(cut.contains("- [ ] Flaky test") && cut.contains("- [ ] Switch"), "{cut}");
+    check_next(&text.replace("[ ] Switch", "[x] Switch"), "Flaky test");
 }
