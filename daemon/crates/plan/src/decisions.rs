@@ -28,8 +28,7 @@ pub fn find(document: &Document) -> Vec<Ruling> {
         if topic == Topic::Decisions && document.nodes[at].topic == Some(topic) {
             text = labels::split(&text).map_or(text.clone(), |label| label.value.into());
         }
-        let is_open = marks::checkbox(document.text(at)).is_some_and(|(it, _)| it == State::Open);
-        let is_undecided = is_open && topic == Topic::Decisions;
+        let is_undecided = topic == Topic::Decisions && document.box_state(at) == Some(State::Open);
         if !marks::is_blank(&text) && !is_undecided {
             if topic == Topic::Exclusions && list != at {
                 text = format!("[{}] {text}", list_name(document.text(list)));

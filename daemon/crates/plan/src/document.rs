@@ -5,6 +5,7 @@ use std::ops::Range;
 use planpin_base::text;
 
 use crate::blocks::{self, Block, Kind};
+use crate::types::State;
 use crate::words::Topic;
 use crate::{labels, marks};
 
@@ -84,7 +85,7 @@ impl Document {
     pub fn wording(&self, at: usize) -> String {
         let text = self.text(at);
         if self.nodes[at].kind == Kind::Row {
-            let cells: Vec<&str> = self.cells(at).filter(|cell| !cell.is_empty()).collect();
+            let cells: Vec<&str> = cells(text).filter(|cell| !cell.is_empty()).collect();
             return one_line(&cells.join(" | "));
         }
         one_line(marks::checkbox(text).map_or(text, |(_, rest)| rest))
@@ -95,8 +96,9 @@ impl Document {
         labels::split(self.text(at)).map(|label| label.value).filter(|value| !value.is_empty())
     }
 
-    pub fn cells(&self, at: usize) -> impl Iterator<Item = &str> {
-        cells(self.text(at))
+    pub fn box_state(&self, at: usize) -> Option<State> {
+        let (state, _) = marks::checkbox(self.text(at))?;
+        (self.nodes[at].is_item() || self.nodes[at].is_heading()).then_some(state)
     }
 
     /// The nodes that enclose `at`, the nearest first.
@@ -128,6 +130,10 @@ impl Document {
 
     pub fn is_under(&self, at: usize, topic: Topic) -> bool {
         self.ancestors(at).any(|above| self.nodes[above].topic == Some(topic))
+    }
+
+    pub fn is_in_item(&self, at: usize) -> bool {
+        self.nodes[at].parent.is_some_and(|parent| self.nodes[parent].is_item())
     }
 
     /// Whether nothing but the title encloses `at`.
@@ -200,7 +206,7 @@ pub fn one_line(text: &str) -> String {
     text::line(&text.replace("\n>", "\n"), MAX_QUOTE_UNITS)
 }
 
-fn cells(row: &str) -> impl Iterator<Item = &str> {
+pub fn cells(row: &str) -> impl Iterator<Item = &str> {
     let mut is_escaped = false;
     let cells = row.strip_prefix('|').unwrap_or(row).split(move |character| {
         let is_border = character == '|' && !is_escaped;

@@ -66,14 +66,16 @@ pub fn topic(name: &str) -> Option<Topic> {
     let is_undecided = terms.iter().any(|term| term.state() == Some(State::Open));
     // The chief word is last in "Key design decisions", and first in "Decisiones tomadas".
     let ends = [last.topic(), first.topic()].into_iter().flatten();
-    match ends.min_by_key(|topic| !topic.is_binding() && *topic != Topic::Later)? {
+    match ends.min_by_key(|topic| !topic.is_binding() && *topic != Topic::NotWork)? {
         Topic::Decisions if is_undecided => Some(Topic::Aside),
         Topic::Decisions if first.text == "decision" && !is_exact => None,
         // "Update the firewall rules" is a step.
         Topic::Constraints if halves > 2 => None,
+        // "Implementation notes" lists no steps.
+        Topic::Steps if last.meaning.is_none() => None,
         Topic::Phase if is_exact => Some(Topic::Steps),
         Topic::Goal | Topic::Phase => None,
-        Topic::Next | Topic::Current | Topic::Status | Topic::Aside if !is_exact => None,
+        Topic::Next | Topic::Status | Topic::Aside if !is_exact => None,
         topic => Some(topic),
     }
 }
@@ -86,16 +88,22 @@ pub fn is_numbered(name: &str) -> bool {
     (1..=2).contains(&digits) && name[digits..].starts_with(['.', ')', '、', ':'])
 }
 
-/// The "phase 2" that `text` opens with, folded.
-pub fn phase_name(text: &str) -> Option<String> {
+/// The number that `text` opens with: in "2. Parse", "finish step 2", "T001 Parse" or a lone "2".
+pub fn step_number(text: &str) -> Option<String> {
     let folded = words::fold(text);
     let terms = words::terms(&folded);
-    let name = terms.get(..2).filter(|name| is_phase(name))?;
-    Some(format!("{} {}", name[0].text, name[1].text))
+    let first = terms.first()?;
+    let is_id = !first.is_number() && first.text.ends_with(|c: char| c.is_ascii_digit());
+    if is_id || first.is_number() && (terms.len() == 1 || is_numbered(text)) {
+        return Some(first.text.into());
+    }
+    let mut pairs = terms.windows(2).take(3);
+    let named = pairs.find(|pair| pair[0].topic() == Some(Topic::Phase) && pair[1].is_number())?;
+    Some(named[1].text.into())
 }
 
 fn is_filler(term: &Term) -> bool {
-    term.is_number() || matches!(term.meaning, Some(Meaning::Filler | Meaning::All))
+    term.is_number() || term.meaning == Some(Meaning::Filler)
 }
 
 /// Whether `terms` open with "Phase 2", "Step B", "M1", "1단계" or "第一阶段".

@@ -91,11 +91,8 @@ pub fn status(value: &str) -> Option<State> {
 pub fn says_all_done(value: &str) -> bool {
     let folded = words::fold(first_clause(value));
     let terms = words::terms(&folded);
-    let is_about_all = terms.iter().any(|term| term.meaning == Some(Meaning::All));
-    let names_a_part = terms.iter().any(|term| match term.meaning {
-        None => !term.is_number(),
-        Some(Meaning::Topic(Topic::Phase)) => !is_about_all,
-        Some(_) => term.state().is_none() && !is_general(term),
+    let names_a_part = terms.iter().any(|term| {
+        term.topic() == Some(Topic::Phase) || term.state().is_none() && !is_general(term)
     });
     !names_a_part && status(value) == Some(State::Done)
 }
@@ -149,7 +146,7 @@ pub fn is_part_way(text: &str) -> bool {
 /// Whether `term` may come before a status word without narrowing it, as in "all 3 phases done".
 fn is_general(term: &Term) -> bool {
     term.is_number()
-        || matches!(term.meaning, Some(Meaning::All | Meaning::Filler))
+        || term.meaning == Some(Meaning::Filler)
         || matches!(term.topic(), Some(Topic::Steps | Topic::Phase))
 }
 

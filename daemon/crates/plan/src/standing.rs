@@ -4,11 +4,11 @@
 
 use crate::blocks::Kind;
 use crate::document::{Document, Quote, one_line};
-use crate::statements::{self, Position};
-use crate::steps::{self, Found, Steps};
+
+use crate::steps::{Found, Steps};
 use crate::types::{Progress, State};
 use crate::words::{self, Topic};
-use crate::{labels, marks};
+use crate::{labels, marks, statements};
 
 #[derive(Default)]
 pub struct Standing {
@@ -24,13 +24,12 @@ pub struct Standing {
 pub fn judge(document: &Document, steps: &Steps) -> Standing {
     let statuses = statements::statuses(document);
     let says_finished = statuses.iter().any(|status| marks::says_all_done(status));
-    let position = statements::position(document);
-    let mut standing = match &position {
-        Some(position) => from_position(position, says_finished),
+    let mut standing = match from_position(document, says_finished) {
+        Some(standing) if standing.next.is_some() => return standing,
+        Some(standing) => standing,
         None => from_steps(document, steps, &statuses, says_finished),
     };
-    let has_own_next = standing.next.is_some() && position.is_some();
-    if !has_own_next && let Some(stated) = stated_next(document, steps, &standing) {
+    if let Some(stated) = stated_next(document, steps, &standing) {
         standing.is_finished = false;
         standing.is_guess = false;
         standing.current =
@@ -45,26 +44,37 @@ pub fn judge(document: &Document, steps: &Steps) -> Standing {
 }
 
 /// GSD's state file marks its place under "Current Position". Its other lists are history.
-fn from_position(position: &Position, says_finished: bool) -> Standing {
-    let mut standing = Standing { current: Some(position.node), ..Standing::default() };
-    let status = position.status.unwrap_or_default();
-    let says_done = marks::mentions_done(position.phase) || marks::mentions_done(status);
+fn from_position(document: &Document, says_finished: bool) -> Option<Standing> {
+    let mut headings = (0..document.nodes.len()).filter(|&at| document.nodes[at].is_heading());
+    let section = headings.find(|&at| words::fold(document.text(at)) == "current position")?;
+    let (node, phase) = field(document, section, "Phase")?;
+    let [plan, status, progress] = ["Plan", "Status", "Progress"]
+        .map(|name| field(document, section, name).map_or("", |(_, value)| value));
+    let mut standing = Standing { current: Some(node), ..Standing::default() };
+    let says_done = marks::mentions_done(phase) || marks::mentions_done(status);
     if says_done || says_finished {
-        let is_last = marks::count(position.phase).is_some_and(|(phase, total)| phase == total);
-        let fields = [Some(position.phase), position.plan, position.progress];
-        let is_part_way = fields.into_iter().flatten().any(marks::is_part_way)
+        let is_last = marks::count(phase).is_some_and(|(phase, total)| phase == total);
+        let is_part_way = [phase, plan, progress].into_iter().any(marks::is_part_way)
             || marks::status(status).is_some_and(State::is_pending);
         standing.is_finished = says_done && (is_last || says_finished) && !is_part_way;
-        return standing;
-    }
-    let mut text = format!("Phase: {}", position.phase);
-    for (name, value) in [("Plan", position.plan), ("Status", position.status)] {
-        if let Some(value) = value.filter(|value| !marks::is_blank(value)) {
-            text += &format!("; {name}: {value}");
+    } else {
+        let mut text = format!("Phase: {phase}");
+        for (name, value) in [("Plan", plan), ("Status", status)] {
+            if !marks::is_blank(value) {
+                text += &format!("; {name}: {value}");
+            }
         }
+        standing.next = Some(Quote { node, text: one_line(&text) });
     }
-    standing.next = Some(Quote { node: position.node, text: one_line(&text) });
-    standing
+    Some(standing)
+}
+
+/// The node and the value of the line labelled `name` in `section`.
+fn field<'a>(document: &'a Document, section: usize, name: &str) -> Option<(usize, &'a str)> {
+    document.descendants(section).find_map(|at| {
+        let label = labels::split(document.text(at))?;
+        label.name.eq_ignore_ascii_case(name).then_some((at, label.value))
+    })
 }
 
 fn from_steps(
@@ -122,7 +132,7 @@ fn from_steps(
 /// Names the step in progress, else the first one left, unless the ticks have moved on past it.
 fn name_next(document: &Document, all: &[Found], left: &[&Found], standing: &mut Standing) {
     let ready: Vec<&Found> = left.iter().copied().filter(|it| it.state != State::Blocked).collect();
-    let active = active_step(all, &ready);
+    let active = ready.iter().copied().find(|step| step.mark == State::Active);
     let Some(step) = active.or(ready.first().copied()) else { return };
     if active.is_none()
         && let Some(ticked) = ticked_after(document, all, step)
@@ -163,7 +173,7 @@ fn covers_the_plan(document: &Document, steps: &Steps, counted: &[&Found]) -> bo
     // A list of ticks with no boxes tells what was done, and not what is left.
     let is_report = counted
         .iter()
-        .all(|step| document.nodes[step.node].is_item() && !steps::has_box(document, step.node));
+        .all(|step| document.nodes[step.node].is_item() && document.box_state(step.node).is_none());
     // Cursor ticks its work in the front matter and an ExecPlan under "Progress". Both describe it
     // again elsewhere, with no marks.
     let is_tracked = counted.iter().all(|step| {
@@ -171,13 +181,6 @@ fn covers_the_plan(document: &Document, steps: &Steps, counted: &[&Found]) -> bo
             || document.is_under(step.node, Topic::Status)
     });
     !counted.is_empty() && !is_report && (steps.first_unmarked.is_none() || is_tracked)
-}
-
-/// The step marked as in progress: by its own mark, else as the first one left in such a phase.
-fn active_step<'a>(all: &[Found], ready: &[&'a Found]) -> Option<&'a Found> {
-    let mut steps = ready.iter().copied();
-    let marked = steps.clone().find(|step| step.mark == State::Active);
-    marked.or_else(|| steps.find(|step| enclosing(all, step).any(|it| it.mark == State::Active)))
 }
 
 /// The last ticked step, if it comes after `step`. A list of finished work shows no order.
@@ -213,38 +216,19 @@ fn stated_next(document: &Document, steps: &Steps, standing: &Standing) -> Optio
     })
 }
 
-/// The step that `text` opens by naming: by its number, as in "step 2", or in its own words.
+/// The step that `text` names: by its number, else in its own words, else by its place in a list.
 fn named_step<'a>(document: &Document, steps: &'a Steps, text: &str) -> Option<&'a Found> {
     let said = words::fold(text);
-    let number = number_named(&said);
-    let by_name = steps.all.iter().find(|step| {
+    let number = labels::step_number(text);
+    let is_flat = steps.all.iter().all(|step| step.depth == 0);
+    let mut places = (1_usize..).zip(&steps.all);
+    let (_, step) = places.find(|(place, step)| {
         let wording = document.wording(step.node);
-        let folded = words::fold(&wording);
-        let own_number = number_named(&folded)
-            .or_else(|| labels::is_numbered(&wording).then(|| folded.split(' ').next()).flatten());
-        let words = folded.trim_start_matches(|c: char| c.is_ascii_digit() || ". ".contains(c));
+        let own_number = labels::step_number(&wording).or(is_flat.then(|| place.to_string()));
+        let bare = wording.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         number.is_some() && number == own_number
-            || !said.is_empty() && (words == said || folded == said)
-    });
-    by_name.or_else(|| {
-        let place = number?.parse::<usize>().ok()?.checked_sub(1)?;
-        let is_flat = steps.all.iter().all(|step| step.depth == 0);
-        steps
-            .all
-            .get(place)
-            .filter(|it| is_flat && !labels::is_numbered(&document.wording(it.node)))
-    })
-}
-
-/// The number in an opening "step 2" or "finish step 2", a task's id such as "T001", or a lone "2".
-fn number_named(folded: &str) -> Option<&str> {
-    let terms = words::terms(folded);
-    let first = terms.first()?;
-    let is_id = !first.is_number() && first.text.ends_with(|c: char| c.is_ascii_digit());
-    if is_id || first.is_number() && terms.len() == 1 {
-        return Some(first.text);
-    }
-    let mut pairs = terms.windows(2).take(3);
-    let named = pairs.find(|pair| pair[0].topic() == Some(Topic::Phase) && pair[1].is_number())?;
-    Some(named[1].text)
+            || [&wording, bare].map(words::fold).contains(&said)
+    })?;
+    // "Step 1 is done, so ship" names that step only to go past it.
+    (!marks::mentions_done(text)).then_some(step)
 }

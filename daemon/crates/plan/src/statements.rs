@@ -2,32 +2,18 @@
 
 use crate::blocks::Kind;
 use crate::document::{Document, Quote, one_line};
-use crate::words::{self, Topic};
+use crate::types::State;
+use crate::words::Topic;
 use crate::{front_matter, labels, marks};
 
 /// A goal that is a longer list is quoted only this far.
 const MAX_GOAL_ENTRIES: usize = 8;
 
-/// GSD's "Current Position".
-pub struct Position<'a> {
-    /// The node of the "Phase:" line.
-    pub node: usize,
-    pub phase: &'a str,
-    pub plan: Option<&'a str>,
-    pub status: Option<&'a str>,
-    pub progress: Option<&'a str>,
-}
-
 /// The goal of the whole plan. Where its parts have goals of their own, those are not it.
 pub fn goal(document: &Document) -> Option<Quote> {
     let goals: Vec<usize> = document.with_topic(Topic::Goal).collect();
-    let stated = goals.iter().copied().find(|&at| {
-        let is_in_overview = document.nodes[at].parent.is_some_and(|parent| {
-            document.nodes[parent].topic == Some(Topic::Approach) && document.is_at_top(parent)
-        });
-        let is_alone = goals.len() == 1 && is_about_plan(document, at);
-        document.is_at_top(at) || is_in_overview || is_alone
-    });
+    let is_alone = goals.len() == 1 && is_about_plan(document, goals[0]);
+    let stated = goals.into_iter().find(|&at| is_alone || document.is_at_top(at));
     let quote =
         stated.and_then(|at| goal_at(document, at)).or_else(|| cursor_overview(document))?;
     (!marks::is_blank(&quote.text)).then_some(quote)
@@ -61,33 +47,13 @@ pub fn only(document: &Document, topic: Topic) -> Option<Quote> {
     first_entry(document, place).filter(|quote| !marks::is_blank(&quote.text))
 }
 
-pub fn position(document: &Document) -> Option<Position<'_>> {
-    let section = document
-        .with_topic(Topic::Current)
-        .find(|&at| words::fold(document.text(at)) == "current position")?;
-    let node = field(document, section, "phase")?;
-    Some(Position {
-        node,
-        phase: document.value(node)?,
-        plan: field(document, section, "plan").and_then(|at| document.value(at)),
-        status: field(document, section, "status").and_then(|at| document.value(at)),
-        progress: field(document, section, "progress").and_then(|at| document.value(at)),
-    })
-}
-
-fn field(document: &Document, section: usize, name: &str) -> Option<usize> {
-    document.descendants(section).find(|&at| {
-        labels::split(document.text(at)).is_some_and(|label| label.name.eq_ignore_ascii_case(name))
-    })
-}
-
 /// Whether `at` is outside every phase, list item and subsection.
 fn is_about_plan(document: &Document, at: usize) -> bool {
     let mut above = document.ancestors(at).filter(|&above| Some(above) != document.title);
     let Some(parent) = above.next() else { return true };
     let node = &document.nodes[parent];
     let is_part = match node.topic {
-        Some(topic) => matches!(topic, Topic::Phase | Topic::Steps | Topic::Later),
+        Some(topic) => matches!(topic, Topic::Phase | Topic::Steps | Topic::NotWork),
         None => labels::is_numbered(document.text(parent)),
     };
     node.is_heading() && !is_part && above.next().is_none()
@@ -101,13 +67,11 @@ fn first_entry(document: &Document, label: usize) -> Option<Quote> {
         return Some(Quote { node: label, text: one_line(value) });
     }
     let node = document.descendants(label).find(|&at| {
-        let text = document.text(at);
-        let mark = marks::checkbox(text).map(|(state, _)| state);
-        let is_ticked = document.nodes[at].is_item()
-            && mark.or_else(|| marks::at_edges(text)).is_some_and(|state| state.is_settled());
-        let is_nested = document.nodes[at].parent.is_some_and(|it| document.nodes[it].is_item());
+        let mark = document.box_state(at).or_else(|| marks::at_edges(document.text(at)));
+        let is_ticked = document.nodes[at].is_item() && mark.is_some_and(State::is_settled);
+
         let is_words = !matches!(document.nodes[at].kind, Kind::Code | Kind::TableHead);
-        is_words && !is_ticked && !is_nested && !document.is_lead_in(at)
+        is_words && !is_ticked && !document.is_in_item(at) && !document.is_lead_in(at)
     })?;
     Some(Quote { node, text: document.wording(node) })
 }

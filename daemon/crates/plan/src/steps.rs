@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::blocks::Kind;
-use crate::document::Document;
+use crate::document::{Document, Node, cells};
 use crate::types::State;
 use crate::words::Topic;
 use crate::{labels, marks};
@@ -57,7 +57,8 @@ pub fn find(document: &Document) -> Steps {
     let mut accounts = [todos, lines, rows].into_iter().filter(|marked| !marked.is_empty());
     let marked = accounts.next().unwrap_or_default();
     let second_account = accounts.flatten().map(|mark| mark.state).collect();
-    let has_open_box = nodes.clone().any(|at| is_open_box(document, at));
+    let has_open_box =
+        nodes.clone().any(|at| document.box_state(at).is_some_and(State::is_pending));
 
     let mut marks = vec![None; document.nodes.len()];
     for mark in &marked {
@@ -74,25 +75,11 @@ pub fn find(document: &Document) -> Steps {
     Steps { all: arrange(document, &marks), second_account, first_unmarked, has_open_box }
 }
 
-pub fn has_box(document: &Document, at: usize) -> bool {
-    box_state(document, at).is_some()
-}
-
-fn box_state(document: &Document, at: usize) -> Option<State> {
-    let node = &document.nodes[at];
-    let (state, _) = marks::checkbox(document.text(at))?;
-    (node.is_item() || node.is_heading()).then_some(state)
-}
-
-fn is_open_box(document: &Document, at: usize) -> bool {
-    box_state(document, at).is_some_and(State::is_pending) && !document.is_under(at, Topic::Legend)
-}
-
 /// Whether `at` is under a heading for something other than this plan's work. Inside a phase, only
 /// what is ruled out or put off is set aside.
 fn is_set_aside(document: &Document, at: usize) -> bool {
     document.ancestors(at).any(|above| match document.nodes[above].topic {
-        Some(Topic::Exclusions | Topic::Later | Topic::Legend) => true,
+        Some(Topic::Exclusions | Topic::NotWork) => true,
         Some(Topic::Aside | Topic::Decisions) => {
             !document.is_under(at, Topic::Phase) && !document.is_under(at, Topic::Steps)
         }
@@ -110,7 +97,7 @@ fn cites_requirements(document: &Document, at: usize) -> bool {
 fn line_mark(document: &Document, at: usize, is_kiro: bool) -> Option<State> {
     let node = &document.nodes[at];
     let text = document.text(at);
-    if let Some(state) = box_state(document, at) {
+    if let Some(state) = document.box_state(at) {
         let is_struck = marks::checkbox(text).is_some_and(|(_, rest)| rest.starts_with("~~"));
         return Some(match state {
             State::Open if is_struck || marks::is_optional(text) => State::Skipped,
@@ -140,35 +127,27 @@ fn line_mark(document: &Document, at: usize, is_kiro: bool) -> Option<State> {
 /// Whether `at` heads one piece of work: "Phase 2", or a numbered heading that names no topic.
 fn is_phase(document: &Document, at: usize) -> bool {
     let node = &document.nodes[at];
-    match node.topic {
-        Some(topic) => topic == Topic::Phase && !node.is_item(),
-        None => {
-            node.is_heading()
-                && document.title != Some(at)
-                && labels::is_numbered(document.text(at))
-        }
-    }
+    let is_plain_heading = node.is_heading() && node.topic.is_none() && document.title != Some(at);
+    is_named_phase(node) || is_plain_heading && labels::is_numbered(document.text(at))
 }
 
 fn status_line(document: &Document, phase: usize) -> Option<State> {
     let mut own = document.descendants(phase).take_while(|&at| !document.nodes[at].is_heading());
-    let line = own.find(|&at| {
-        let is_nested = document.nodes[at].parent.is_some_and(|it| document.nodes[it].is_item());
-        document.nodes[at].topic == Some(Topic::Status) && !is_nested
-    })?;
+    let line = own
+        .find(|&at| document.nodes[at].topic == Some(Topic::Status) && !document.is_in_item(at))?;
     marks::status(document.value(line)?)
 }
 
 /// The rows of a table of work that has a status column.
 fn table_marks(document: &Document, head: usize) -> Vec<Mark> {
-    let topics: Vec<Option<Topic>> = document.cells(head).map(labels::topic).collect();
+    let topics: Vec<Option<Topic>> = cells(document.text(head)).map(labels::topic).collect();
     let is_work = topics.contains(&Some(Topic::Steps))
         || matches!(document.parent_topic(head), Some(Topic::Steps | Topic::Phase | Topic::Status));
     let column = topics.iter().position(|topic| *topic == Some(Topic::Status));
     let Some(column) = column else { return Vec::new() };
     let mut rows = Vec::new();
     for row in document.children(head) {
-        let state = document.cells(row).nth(column).and_then(marks::status);
+        let state = cells(document.text(row)).nth(column).and_then(marks::status);
         rows.push(Mark { node: row, state: state.unwrap_or(State::Unmarked) });
     }
     if !is_work || rows.iter().all(|row| row.state == State::Unmarked) {
@@ -185,11 +164,11 @@ fn add_phases_and_siblings(document: &Document, marks: &mut [Option<State>]) {
         let node = &document.nodes[at];
         // A bullet among boxes is a note, and an unmarked numbered heading may be a chapter.
         let has_peers = match node.kind {
-            Kind::Item { ordered } => ordered || !has_box(document, at),
+            Kind::Item { ordered } => ordered || document.box_state(at).is_none(),
             _ => node.topic == Some(Topic::Phase) || state != State::Unmarked,
         };
         if has_peers {
-            peers.insert(peer_group(document, at));
+            peers.insert((node.parent, node.kind, is_named_phase(node)));
         }
         if let Some(phase) = document.ancestors(at).find(|&above| is_phase(document, above)) {
             marks[phase].get_or_insert(State::Unmarked);
@@ -199,47 +178,25 @@ fn add_phases_and_siblings(document: &Document, marks: &mut [Option<State>]) {
         let node = &document.nodes[at];
         let is_entry = node.is_item() && node.topic.is_none_or(|topic| topic == Topic::Phase);
         let is_work = is_entry || is_phase(document, at);
-        if is_work && peers.contains(&peer_group(document, at)) {
+        if is_work && peers.contains(&(node.parent, node.kind, is_named_phase(node))) {
             mark.get_or_insert(State::Unmarked);
         }
     }
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct PeerGroup {
-    parent: Option<usize>,
-    kind: Kind,
-    is_named_phase: bool,
-}
-
-fn peer_group(document: &Document, at: usize) -> PeerGroup {
-    let node = &document.nodes[at];
-    let is_named_phase = node.topic == Some(Topic::Phase) && !node.is_item();
-    PeerGroup { parent: node.parent, kind: node.kind, is_named_phase }
+fn is_named_phase(node: &Node) -> bool {
+    node.topic == Some(Topic::Phase) && !node.is_item()
 }
 
 /// The steps of a plan as it is laid out, whatever its marks: its phases, else the entries under a
 /// heading such as "Steps", else a numbered list at its top.
 fn plain_steps(document: &Document) -> Vec<usize> {
-    let mut phases = Vec::new();
-    let mut listed = Vec::new();
-    let mut at_top = Vec::new();
-    for (at, node) in document.nodes.iter().enumerate() {
-        let is_ordered = node.kind == Kind::Item { ordered: true };
-        let group = if is_listed_phase(document, at) {
-            &mut phases
-        } else if is_listed_step(document, at) {
-            &mut listed
-        } else if is_ordered && document.is_at_top(at) {
-            &mut at_top
-        } else {
-            continue;
-        };
-        if !is_set_aside(document, at) {
-            group.push(at);
-        }
-    }
-    [phases, listed, at_top].into_iter().find(|group| !group.is_empty()).unwrap_or_default()
+    let work = (0..document.nodes.len()).filter(|&at| !is_set_aside(document, at));
+    let kinds = [is_listed_phase, is_listed_step, is_numbered_at_top];
+    let mut found = kinds
+        .into_iter()
+        .map(|is_step| Vec::from_iter(work.clone().filter(|&at| is_step(document, at))));
+    found.find(|steps| !steps.is_empty()).unwrap_or_default()
 }
 
 /// Whether `at` is a phase, and not the detail of one.
@@ -250,19 +207,18 @@ fn is_listed_phase(document: &Document, at: usize) -> bool {
 
 fn is_listed_step(document: &Document, at: usize) -> bool {
     let node = &document.nodes[at];
-    let Some(owner) = document
-        .ancestors(at)
-        .find(|&above| document.nodes[above].topic.is_some() || !document.is_lead_in(above))
-    else {
-        return false;
-    };
-    let is_numbered = match node.kind {
-        Kind::Heading(_) => labels::is_numbered(document.text(at)),
-        Kind::Item { ordered } => ordered || node.parent == Some(owner),
-        _ => false,
-    };
-    let is_detail = document.ancestors(owner).any(|above| is_phase(document, above));
-    is_numbered && document.nodes[owner].topic == Some(Topic::Steps) && !is_detail
+    let is_entry = node.is_item() || node.is_heading() && labels::is_numbered(document.text(at));
+    let is_detail = document.ancestors(at).any(|above| is_phase(document, above));
+    // A lead-in such as "In this order:" may stand between a numbered list and its heading.
+    let lead_in = node
+        .parent
+        .filter(|&it| document.is_lead_in(it) && node.kind == Kind::Item { ordered: true });
+    let owners = [Some(at), lead_in].map(|it| document.parent_topic(it?));
+    is_entry && !is_detail && owners.contains(&Some(Topic::Steps))
+}
+
+fn is_numbered_at_top(document: &Document, at: usize) -> bool {
+    document.nodes[at].kind == Kind::Item { ordered: true } && document.is_at_top(at)
 }
 
 /// Whether `at` is more than a bullet, and is neither in nor around a marked step.

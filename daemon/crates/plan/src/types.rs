@@ -56,7 +56,7 @@ pub struct Fitted {
 }
 
 /// What one section of a fitted plan cost, and what became of its entries.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct SectionCost {
     pub name: String,
     /// In UTF-16 units.

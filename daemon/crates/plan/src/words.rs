@@ -21,21 +21,20 @@ pub enum Topic {
     Constraints,
     /// Non-goals and rejected options.
     Exclusions,
-    /// The overview, the design and the notes.
-    Approach,
+
     /// Questions, risks, prerequisites and other lists that are neither work nor decisions.
     Aside,
     Next,
     /// "Next steps", which as often means "after this plan".
     NextList,
-    Current,
+
     Status,
     ReadFirst,
     Steps,
     /// Acceptance criteria, which follow the work.
     Checks,
-    Later,
-    Legend,
+    /// A backlog or a legend, whose boxes are never this plan's steps.
+    NotWork,
     /// One numbered unit of work, such as "Phase 2".
     Phase,
     /// A list of the steps in one state, such as "Done".
@@ -48,7 +47,6 @@ pub enum Meaning {
     State(State),
     /// A word that leaves a name's meaning as it is, such as "main" in "main goal".
     Filler,
-    All,
     Nothing,
 }
 
@@ -178,17 +176,17 @@ fn meaning_named(row: &str) -> Option<Meaning> {
         "decisions" => Meaning::Topic(Topic::Decisions),
         "constraints" => Meaning::Topic(Topic::Constraints),
         "exclusions" => Meaning::Topic(Topic::Exclusions),
-        "approach" => Meaning::Topic(Topic::Approach),
+
         "aside" => Meaning::Topic(Topic::Aside),
         "next" => Meaning::Topic(Topic::Next),
         "next-list" => Meaning::Topic(Topic::NextList),
-        "current" => Meaning::Topic(Topic::Current),
+
         "status" => Meaning::Topic(Topic::Status),
         "read-first" => Meaning::Topic(Topic::ReadFirst),
         "steps" => Meaning::Topic(Topic::Steps),
         "checks" => Meaning::Topic(Topic::Checks),
-        "later" => Meaning::Topic(Topic::Later),
-        "legend" => Meaning::Topic(Topic::Legend),
+        "not-work" => Meaning::Topic(Topic::NotWork),
+
         "phase" => Meaning::Topic(Topic::Phase),
         "done" => Meaning::State(State::Done),
         "active" => Meaning::State(State::Active),
@@ -196,7 +194,7 @@ fn meaning_named(row: &str) -> Option<Meaning> {
         "blocked" => Meaning::State(State::Blocked),
         "skipped" => Meaning::State(State::Skipped),
         "filler" => Meaning::Filler,
-        "all" => Meaning::All,
+
         "nothing" => Meaning::Nothing,
         _ => return None,
     })

@@ -28,17 +28,9 @@ impl Plan {
         if text::prefix(whole, budget).len() == whole.len() {
             return self.whole(whole);
         }
-        // A goal near the top is kept in its place. The next step is always named in front.
-        let seen = lines_within(whole, (ESSENTIALS_UNITS - PREFIX_UNITS).min(budget / 6));
-        let early_goal = self.goal.as_ref().filter(|goal| !self.is_after(goal, seen));
-        let goal = if early_goal.is_some() { None } else { self.goal.as_ref() };
-        let prefix = self.prefix(goal, self.standing.next.as_ref(), PREFIX_UNITS.min(budget / 3));
-        let mut page =
-            Page::new(&self.document, budget.saturating_sub(units(&prefix) + units(CLOSING)));
-        if let Some(goal) = early_goal {
-            page.begin("goal", budget / 4);
-            page.add_run(goal.node..self.document.nodes[goal.node].end);
-        }
+        let prefix = self.prefix(PREFIX_UNITS.min(budget / 3));
+        let room = budget.saturating_sub(units(&prefix) + units(CLOSING));
+        let mut page = Page::new(&self.document, room);
         select::fill(&mut page, self);
         let (body, mut sections) = page.finish();
         sections.insert(0, one_entry("goal and next step", &prefix));
@@ -48,60 +40,32 @@ impl Plan {
 
     /// The goal and the decisions within `budget` units. Empty if the plan has neither.
     pub fn for_subagent(&self, budget: usize) -> String {
-        let mut lines = Vec::new();
-        if let Some(goal) = &self.goal {
-            let share = if self.rulings.is_empty() { budget } else { budget / 3 };
-            lines.push(page::cut(&self.captioned("Goal", goal), share));
-        }
-        if !self.rulings.is_empty() {
-            lines.push("Decisions:".into());
-        }
-        let entries: Vec<String> =
-            self.decisions().iter().map(|it| format!("- {}", it.text)).collect();
-        let last_line = format!("({} more in the file)", entries.len());
-        let mut room = budget.saturating_sub(units(&lines.join("\n")) + last_line.len() + 1);
-        let sizes = entries.iter().map(|entry| units(entry) + 1).collect();
-        let limit = select::equal_limit(sizes, room).max(MIN_BLOCK_UNITS);
-        for (shown, entry) in entries.iter().enumerate() {
-            let entry = page::cut(entry, limit - 1);
-            if units(&entry) >= room {
-                lines.push(format!("({} more in the file)", entries.len() - shown));
-                break;
-            }
-            room -= units(&entry) + 1;
-            lines.push(entry);
-        }
-        text::shorten(&lines.join("\n"), budget).into_owned()
+        let mut lines = Vec::from_iter(self.goal.iter().map(|goal| self.captioned("Goal", goal)));
+        lines.extend(self.decisions().iter().map(|it| format!("Decision: {}", it.text)));
+        let sizes = lines.iter().map(|line| units(line) + 1).collect();
+        let limit = select::equal_limit(sizes, budget).max(MIN_BLOCK_UNITS) - 1;
+        let lines: Vec<String> = lines.iter().map(|line| page::cut(line, limit)).collect();
+        page::cut(&lines.join("\n"), budget)
     }
 
     fn whole(&self, whole: &str) -> Fitted {
-        let goal = self.goal.as_ref();
-        let next = self.standing.next.as_ref();
-        let seen = lines_within(whole, ESSENTIALS_UNITS);
-        let is_any_late = goal.into_iter().chain(next).any(|quote| self.is_after(quote, seen));
+        let seen = text::prefix(whole, ESSENTIALS_UNITS).matches('\n').count();
+        let mut essentials = self.goal.iter().chain(&self.standing.next);
+        let is_late = essentials.any(|quote| self.document.nodes[quote.node].last_line > seen);
         let mut prefix = String::new();
-        let mut sections = Vec::new();
-        if is_any_late && units(whole) > ESSENTIALS_UNITS {
-            // The prefix pushes the plan back, which can make the other one late too.
-            let seen = lines_within(whole, ESSENTIALS_UNITS - PREFIX_UNITS);
-            let goal = goal.filter(|goal| self.is_after(goal, seen));
-            prefix = self.prefix(goal, next.filter(|next| self.is_after(next, seen)), PREFIX_UNITS);
-            sections.push(one_entry("goal and next step", &prefix));
+        let mut sections = vec![one_entry("whole plan", whole)];
+        if is_late && units(whole) > ESSENTIALS_UNITS {
+            prefix = self.prefix(PREFIX_UNITS);
+            sections.insert(0, one_entry("goal and next step", &prefix));
         }
-        sections.push(one_entry("whole plan", whole));
         Fitted { text: prefix + whole, whole: true, sections }
     }
 
-    fn is_after(&self, quote: &Quote, line: usize) -> bool {
-        self.document.nodes[quote.node].last_line > line
-    }
-
-    /// The lines that go in front of the plan's text, within `room` units.
-    fn prefix(&self, goal: Option<&Quote>, next: Option<&Quote>, room: usize) -> String {
+    /// The goal and the next step, to go in front of the plan's text, within `room` units.
+    fn prefix(&self, room: usize) -> String {
         let caption = if self.next_is_guess() { "First step" } else { "Next" };
-        let mut lines = Vec::new();
-        lines.extend(goal.map(|goal| self.captioned("Goal", goal)));
-        lines.extend(next.map(|next| self.captioned(caption, next)));
+        let mut lines = Vec::from_iter(self.goal.iter().map(|goal| self.captioned("Goal", goal)));
+        lines.extend(self.standing.next.iter().map(|next| self.captioned(caption, next)));
         if lines.is_empty() {
             return String::new();
         }
@@ -114,10 +78,6 @@ impl Plan {
     fn captioned(&self, caption: &str, quote: &Quote) -> String {
         format!("{caption} (line {}): {}", self.document.nodes[quote.node].line, quote.text)
     }
-}
-
-fn lines_within(text: &str, limit: usize) -> usize {
-    text::prefix(text, limit).matches('\n').count()
 }
 
 fn one_entry(name: &str, text: &str) -> SectionCost {

@@ -7,7 +7,7 @@ use planpin_base::text::{self, units};
 
 use crate::blocks::Kind;
 use crate::document::{Document, Node};
-use crate::types::{SectionCost, State};
+use crate::types::SectionCost;
 
 /// A block is cut no shorter than this, since less would say nothing.
 pub const MIN_BLOCK_UNITS: usize = 120;
@@ -29,7 +29,7 @@ pub struct Page<'a> {
 impl<'a> Page<'a> {
     pub fn new(document: &'a Document, budget: usize) -> Self {
         let last_line = document.nodes.last().map_or(1, |node| node.last_line);
-        let gap_units = units(&gap(last_line, last_line + 1));
+        let gap_units = units(&format!("[… {last_line}-{last_line}]\n"));
         let room = budget.saturating_sub(gap_units);
         Self { document, shown: BTreeMap::new(), room, gap_units, sections: Vec::new(), share: 0 }
     }
@@ -45,9 +45,7 @@ impl<'a> Page<'a> {
     /// Starts a section of the report on costs, which may spend up to `share`.
     pub fn begin(&mut self, name: &str, share: usize) {
         self.share = share.min(self.room);
-        let section =
-            SectionCost { name: name.into(), units: 0, kept: 0, shortened: 0, dropped: 0 };
-        self.sections.push(section);
+        self.sections.push(SectionCost { name: name.into(), ..SectionCost::default() });
     }
 
     /// Shows the whole of block `at`, if there is room. Returns whether it is shown.
@@ -60,8 +58,9 @@ impl<'a> Page<'a> {
         if self.has(at) {
             return true;
         }
-        let whole = self.render(at, limit.min(self.share));
-        let is_cut = units(&whole) > limit;
+        let most = limit.min(self.share);
+        let whole = self.render(at, most);
+        let is_cut = units(&whole) > most;
         let mut added = vec![(at, cut(&whole, limit))];
         for above in self.document.ancestors(at).filter(|&above| !self.has(above)) {
             added.push((above, cut(&self.render(above, MAX_CONTEXT_UNITS), MAX_CONTEXT_UNITS)));
@@ -80,7 +79,7 @@ impl<'a> Page<'a> {
         }
 
         let Some(section) = self.sections.last_mut() else { return false };
-        if cost > self.share + refund {
+        if cost > self.share + refund || is_cut && most < limit {
             section.dropped += 1;
             for node in nodes {
                 self.shown.remove(&node);
@@ -110,12 +109,12 @@ impl<'a> Page<'a> {
         let mut text = String::new();
         let mut expected = 0;
         for (at, shown) in self.shown {
-            text += &missing_lines(&nodes[expected..at]);
+            text += &gap(&nodes[expected..at]);
             text += &shown;
             text.push('\n');
             expected = at + 1;
         }
-        text += &missing_lines(&nodes[expected..]);
+        text += &gap(&nodes[expected..]);
         (text, self.sections)
     }
 
@@ -135,7 +134,7 @@ impl<'a> Page<'a> {
         match document.nodes[at].kind {
             Kind::Heading(level) => format!("\n{} {}", "#".repeat(level), text::line(own, enough)),
             Kind::Row | Kind::TableHead => text::line(own, enough),
-            Kind::Todo(state) => format!("- {} {}", todo_box(state), text::line(own, enough)),
+            Kind::Todo(state) => format!("- [{state:?}] {}", text::line(own, enough)),
             Kind::Item { .. } => format!("{}{}", document.margin(at), text::line(own, enough)),
             _ => format!("{}{}", document.margin(at), text::prefix(own, enough)),
         }
@@ -167,24 +166,11 @@ pub fn cut(text: &str, limit: usize) -> String {
     }
 }
 
-fn missing_lines(nodes: &[Node]) -> String {
+/// The note that stands for the lines of `nodes`.
+fn gap(nodes: &[Node]) -> String {
     match nodes.first().zip(nodes.last()) {
-        Some((first, last)) => gap(first.line, last.last_line),
         None => String::new(),
-    }
-}
-
-fn gap(first: usize, last: usize) -> String {
-    if first == last { format!("[… {first}]\n") } else { format!("[… {first}-{last}]\n") }
-}
-
-fn todo_box(state: State) -> &'static str {
-    match state {
-        State::Done => "[x]",
-        State::Active => "[~]",
-        State::Open => "[ ]",
-        State::Blocked => "[!]",
-        State::Skipped => "[-]",
-        State::Unmarked => "",
+        Some((first, last)) if first.line == last.last_line => format!("[… {}]\n", first.line),
+        Some((first, last)) => format!("[… {}-{}]\n", first.line, last.last_line),
     }
 }

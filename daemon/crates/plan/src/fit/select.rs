@@ -42,23 +42,32 @@ fn current_step(page: &mut Page, plan: &Plan) {
     if document.nodes[step].is_heading() {
         return;
     }
-    if let Some(phase) = phase_named_by(document, step) {
+    if !document.is_under(step, Topic::Phase)
+        && let Some(phase) = phase_named_by(document, step)
+    {
         page.add_run(document.descendants(phase).take_while(|&at| !is_code(document, at)));
     }
-    let heading = document.ancestors(step).find(|&above| document.nodes[above].is_heading());
-    let section = heading.map_or(0..document.nodes.len(), |at| document.descendants(at));
-    page.add_run(section.clone().take_while(|&at| at < step && is_prose(document, at)));
+    let section =
+        current_section(plan).map_or(0..document.nodes.len(), |at| document.descendants(at));
+    page.add_run(
+        section.clone().take_while(|&at| at < step && document.nodes[at].kind == Kind::Text),
+    );
     page.add_run((step..section.end).take_while(|&at| !document.nodes[at].is_heading()));
     page.add_run((section.start..step).rev().take_while(|&at| !document.nodes[at].is_heading()));
 }
 
+fn current_section(plan: &Plan) -> Option<usize> {
+    plan.document.lineage(plan.standing.current?).find(|&at| plan.document.nodes[at].is_heading())
+}
+
 /// The section that describes a step which is only listed, as "- [ ] Milestone 2" is.
 fn phase_named_by(document: &Document, step: usize) -> Option<usize> {
-    let name = labels::phase_name(&document.wording(step))?;
-    let mut phases =
-        document.with_topic(Topic::Phase).filter(|&at| document.nodes[at].is_heading());
-    let phase = phases.find(|&at| labels::phase_name(document.text(at)).as_ref() == Some(&name))?;
-    (!document.descendants(phase).contains(&step)).then_some(phase)
+    let number = labels::step_number(&document.wording(step))?;
+    let mut phases = document.with_topic(Topic::Phase);
+    phases.find(|&at| {
+        document.nodes[at].is_heading()
+            && labels::step_number(document.text(at)).as_ref() == Some(&number)
+    })
 }
 
 /// Every decision, cut to an equal length if they cannot all be whole, and else with its reasons.
@@ -109,7 +118,7 @@ pub fn equal_limit(mut sizes: Vec<usize>, mut room: usize) -> usize {
 /// What the plan says of where it stands, so that a reader can settle what its marks leave unclear.
 fn status(page: &mut Page, plan: &Plan) {
     let document = &plan.document;
-    for topic in [Topic::Next, Topic::Current, Topic::Status, Topic::NextList] {
+    for topic in [Topic::Next, Topic::Status, Topic::NextList] {
         for at in document.with_topic(topic).filter(|&at| document.is_at_top(at)) {
             let section = at..document.nodes[at].end;
             page.add_run(section.take_while(|&at| state_at(plan, at) != Some(State::Done)));
@@ -147,8 +156,8 @@ fn remarks(page: &mut Page, plan: &Plan) {
         if !is_statement || document.is_under(at, Topic::Checks) {
             continue;
         }
-        let is_approach = document.nodes[at].topic == Some(Topic::Approach);
-        let cues = words::count_cues(text) + usize::from(is_approach);
+
+        let cues = words::count_cues(text);
         if cues > 0 {
             found.push((is_in_step(plan, at), Reverse(cues * 1_000 / (text.len() + 200)), at));
         }
@@ -159,14 +168,17 @@ fn remarks(page: &mut Page, plan: &Plan) {
     }
 }
 
-/// Each section from its start: first up to any code, then with it. Finished work comes last.
+/// Each section from its start: first up to any code, then with it. The current one comes
+/// first, and other steps and finished work last.
 fn other_text(page: &mut Page, plan: &Plan) {
     let document = &plan.document;
     let nodes = &document.nodes;
     let body = nodes.iter().take_while(|it| matches!(it.kind, Kind::Key | Kind::Todo(_))).count();
     let mut starts: Vec<usize> =
         (body..nodes.len()).filter(|&at| at == body || nodes[at].is_heading()).collect();
-    starts.sort_by_cached_key(|&at| rank(plan, at));
+    starts.sort_by_cached_key(|&at| {
+        (Some(at) != current_section(plan), is_finished(plan, at), is_in_step(plan, at))
+    });
     for with_code in [false, true] {
         for &start in &starts {
             let section =
@@ -184,32 +196,13 @@ fn other_text(page: &mut Page, plan: &Plan) {
     }
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Rank {
-    Approach,
-    Other,
-    Step,
-    Minor,
-    Finished,
-}
-
-fn rank(plan: &Plan, section: usize) -> Rank {
+/// Whether `section` is in a finished step, or lists only finished ones.
+fn is_finished(plan: &Plan, section: usize) -> bool {
     let document = &plan.document;
-    let mut chain = document.lineage(section);
     let own: Vec<State> = document.children(section).filter_map(|at| state_at(plan, at)).collect();
-    let is_all_done = !own.is_empty() && own.iter().all(|state| state.is_settled());
-    let is_in_done = chain.clone().any(|at| state_at(plan, at).is_some_and(State::is_settled));
-    if (is_all_done || is_in_done) && document.title != Some(section) {
-        return Rank::Finished;
-    }
-    match chain.find_map(|at| document.nodes[at].topic) {
-        _ if document.title == Some(section) => Rank::Approach,
-        Some(Topic::Bucket(State::Done)) => Rank::Finished,
-        Some(Topic::Checks | Topic::Aside | Topic::Later | Topic::Legend) => Rank::Minor,
-        _ if is_in_step(plan, section) => Rank::Step,
-        Some(Topic::Approach | Topic::Goal) => Rank::Approach,
-        _ => Rank::Other,
-    }
+    let is_all_done = !own.is_empty() && own.into_iter().all(State::is_settled);
+    is_all_done && document.title != Some(section)
+        || document.lineage(section).any(|at| state_at(plan, at).is_some_and(State::is_settled))
 }
 
 fn state_at(plan: &Plan, node: usize) -> Option<State> {
@@ -219,10 +212,6 @@ fn state_at(plan: &Plan, node: usize) -> Option<State> {
 
 fn is_in_step(plan: &Plan, node: usize) -> bool {
     plan.document.lineage(node).any(|at| state_at(plan, at).is_some())
-}
-
-fn is_prose(document: &Document, at: usize) -> bool {
-    document.nodes[at].kind == Kind::Text
 }
 
 fn is_code(document: &Document, at: usize) -> bool {

@@ -26,7 +26,10 @@ fn a_plan_within_the_budget_goes_in_whole() {
 #[test]
 fn a_late_next_step_is_repeated_in_front_of_a_whole_plan() {
     let text = format!("Goal: tidy up.\n\n{}Next: sweep.", filler(60));
-    assert_eq!(parse(&text).fit(6_000).text, format!("Next (line 123): sweep.\n\n{text}"));
+    assert_eq!(
+        parse(&text).fit(6_000).text,
+        format!("Goal (line 1): tidy up.\nNext (line 123): sweep.\n\n{text}")
+    );
 }
 
 #[test]
@@ -136,7 +139,7 @@ fn a_cut_plan_keeps_its_order_and_names_the_lines_that_it_leaves_out() {
     let whole = long_plan();
     let source: Vec<&str> = whole.lines().collect();
     let mut at = 0;
-    let body = fitted.text.lines().skip(1).take_while(|line| !line.starts_with("(Shortened"));
+    let body = fitted.text.lines().skip(2).take_while(|line| !line.starts_with("(Shortened"));
     for line in body.filter(|line| !line.is_empty()) {
         at += source[at..].iter().take_while(|line| line.is_empty()).count();
         if let Some(range) = line.strip_prefix("[… ").and_then(|it| it.strip_suffix(']')) {

@@ -150,6 +150,7 @@ fn a_stated_next_step_wins_until_it_is_ticked() {
     }
     check_next("- [x] T001 a\n- [ ] T002 b\n\nNext: T001", "T002 b");
     check_next("- [x] 1. Write the parser\n\nNext: deploy", "deploy");
+    check_next("- [x] 1. a\n\nNext: step 1 is done, so ship", "step 1 is done, so ship");
     check_next("- [x] a\n## Next steps\n- Deploy", "Deploy");
 }
 
@@ -159,7 +160,7 @@ fn the_next_step_is_otherwise_the_one_in_progress_or_the_first_open_one() {
     check_next("- [!] a\n- [ ] b", "b");
     check_next("## Open questions\n- [ ] Which store?\n## Tasks\n- [ ] a", "a");
     check_next("## Backlog\n- [ ] a\n## Work\n- [ ] b", "b");
-    check_next("## Phase 1\n- [ ] a\n## Phase 2 (in progress)\n- [x] b\n- [ ] c", "c");
+
     check_next("## Phase 1 ✅\n- [x] Copy\n- [ ] Polish\n## Phase 2\n- [ ] Switch", "Switch");
     check_next("## Phase 1: Copy\n### Success criteria\n- [ ] it loads", "Phase 1: Copy");
 }

@@ -60,3 +60,19 @@ fn each_tools_plan_is_read_and_cut() {
         insta::assert_snapshot!(name, report);
     }
 }
+
+#[test]
+fn no_budget_cuts_a_line_without_saying_so() {
+    for name in ["conductor", "exec-plan", "gsd-state", "spec-kit"] {
+        let plan = Plan::parse(&fs::read(folder("realistic").join(format!("{name}.md"))).unwrap());
+        for budget in (400..plan.text().len() - 20).step_by(7) {
+            let text = plan.fit(budget).text;
+            for line in text.lines().filter(|line| !line.contains('…') && !line.contains("(line "))
+            {
+                let is_whole = plan.text().lines().any(|written| written == line)
+                    || plan.decisions().iter().any(|it| line.ends_with(&it.text));
+                assert!(is_whole, "{name} in {budget}: {line}");
+            }
+        }
+    }
+}
