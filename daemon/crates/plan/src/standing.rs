@@ -220,11 +220,14 @@ fn stated_next(document: &Document, steps: &Steps, standing: &Standing) -> Optio
 fn named_step<'a>(document: &Document, steps: &'a Steps, text: &str) -> Option<&'a Found> {
     let said = words::fold(text);
     let number = labels::step_number(text);
-    let is_flat = steps.all.iter().all(|step| step.depth == 0);
+    let is_plain = steps
+        .all
+        .iter()
+        .all(|it| it.depth == 0 && !labels::is_numbered(&document.wording(it.node)));
     let mut places = (1_usize..).zip(&steps.all);
     let (_, step) = places.find(|(place, step)| {
         let wording = document.wording(step.node);
-        let own_number = labels::step_number(&wording).or(is_flat.then(|| place.to_string()));
+        let own_number = labels::step_number(&wording).or(is_plain.then(|| place.to_string()));
         let bare = wording.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         number.is_some() && number == own_number
             || [&wording, bare].map(words::fold).contains(&said)

@@ -148,6 +148,7 @@ fn a_stated_next_step_wins_until_it_is_ticked() {
         let steps = "- [x] Measure\n- [x] Write the parser\n- [ ] Print";
         check_next(&format!("{steps}\n\nNext: {said}"), "Print");
     }
+    check_next("- [x] a\n- [x] b\n- [ ] 2. c\n\nNext: step 2, slowly", "step 2, slowly");
     check_next("- [x] T001 a\n- [ ] T002 b\n\nNext: T001", "T002 b");
     check_next("- [x] 1. Write the parser\n\nNext: deploy", "deploy");
     check_next("- [x] 1. a\n\nNext: step 1 is done, so ship", "step 1 is done, so ship");
