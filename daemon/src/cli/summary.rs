@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use super::context::Context;
-use super::style::{self, BAD, BOLD, DIM, GOOD, paint};
+use super::style::{self, BOLD, DIM, paint};
 use crate::app::reports::SummaryReport;
 use planpin_base::text;
 
 const DECISION_UNITS: usize = 160;
 
-/// Print the latest compaction summary, and which of the plan's decisions it kept.
+/// Print the latest compaction summary, and its nearest line to each of the plan's decisions.
 #[derive(clap::Args)]
 pub struct Args {
     /// Print this session's summary.
@@ -38,16 +38,16 @@ fn render(report: &SummaryReport) -> Option<String> {
         paint(DIM, format!("Session {}, compacted {}", style::short(session), style::time(at)));
     let mut out = format!("{about}\n\n{}\n", text::inert(summary.trim_end()));
     if !report.decisions.is_empty() {
-        let kept = report.decisions.iter().filter(|decision| decision.kept).count();
-        let total = text::count(report.decisions.len(), "decision");
-        out += &format!(
-            "\n{}\n",
-            paint(BOLD, format!("Going by shared words, it kept {kept} of the plan's {total}:"))
-        );
+        let heading = "The plan's decisions, each with the summary's nearest line:";
+        out += &format!("\n{}\n", paint(BOLD, heading));
     }
     for decision in &report.decisions {
-        let (style, mark) = if decision.kept { (GOOD, "kept") } else { (BAD, "lost") };
-        out += &style::finding(style, mark, &text::line(&decision.text, DECISION_UNITS), None);
+        let nearest = match &decision.nearest {
+            Some(line) => text::line(line, DECISION_UNITS),
+            None => paint(DIM, "(no line shares its words)"),
+        };
+        out += &style::row("plan     ", &text::line(&decision.text, DECISION_UNITS));
+        out += &style::row(&paint(DIM, "summary  "), &nearest);
     }
     Some(out)
 }

@@ -1,4 +1,4 @@
-//! `summary`: the latest compaction summary, and which of the plan's decisions it kept.
+//! `summary`: the latest compaction summary, beside the plan's decisions.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -18,19 +18,19 @@ pub struct SummaryReport {
     pub session: Option<String>,
     #[schema(value_type = Option<String>)]
     pub at: Option<Timestamp>,
-    pub decisions: Vec<KeptDecision>,
+    pub decisions: Vec<DecisionInSummary>,
 }
 
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
-pub struct KeptDecision {
+pub struct DecisionInSummary {
     pub text: String,
-    /// Judged by shared words, so a free paraphrase counts as lost.
-    pub kept: bool,
+    /// The summary's line that shares the most words with it, which may say the opposite.
+    pub nearest: Option<String>,
 }
 
 impl Report for SummaryReport {
     const NAME: &str = "summary";
-    const ABOUT: &str = "The worktree's latest compaction summary, and the decisions that it kept.";
+    const ABOUT: &str = "The worktree's latest compaction summary, beside the plan's decisions.";
 
     fn gather(request: &Request, query: &Query) -> Result<Self, ReportError> {
         let Some((id, Summary { at, text: summary })) = find(request, query)? else {
@@ -42,8 +42,8 @@ impl Report for SummaryReport {
             && let Ok(read) = plans::read(&cx, &plan)
         {
             for decision in read.file.plan.decisions() {
-                let kept = decision.is_kept_in(&summary);
-                decisions.push(KeptDecision { text: decision.text.clone(), kept });
+                let nearest = decision.nearest_line(&summary).map(str::to_owned);
+                decisions.push(DecisionInSummary { text: decision.text.clone(), nearest });
             }
         }
         Ok(Self { summary: Some(summary), session: Some(id.to_string()), at: Some(at), decisions })
