@@ -64,7 +64,11 @@ class Binding(PlanModeCase):
 
     def test_an_approved_plan_replaces_the_worktrees_plan(self):
         session = self.approve()
-        self.assertIn(DESIGN_DECISION, self.plan_after(session.compact, session))
+        session.compact()
+        session.turn("What is next?")
+        # The client restores the plan, so the brief only names it.
+        self.assertEqual(self.mock.sent().count(DESIGN_DECISION), 1, self.mock.sent())
+        self.assertIn("approved in plan mode", self.mock.sent())
         self.assertNotIn(FIRST_STEP, self.mock.sent())
 
     def test_so_does_one_approved_with_clear_context(self):

@@ -14,6 +14,8 @@ const SESSION: &[&str] = &[
     "PLANPIN_CONTINUE",
     "PLANPIN_HANDOFF",
     "PLANPIN_PLAN",
+    "PLAN_ID",
+    "SPECIFY_FEATURE",
 ];
 
 /// Variables that place the user's folders.

@@ -10,6 +10,13 @@ use planpin_git::Worktree;
 
 use crate::config::Settings;
 
+/// What marks the root of another version control system's checkout.
+const FOREIGN_MARKS: [&str; 3] = [".jj", ".hg", ".sl"];
+/// A folder with more repositories than this holds unrelated projects, and none of them is told of.
+const MOST_MEMBERS: usize = 8;
+/// A folder with more entries than this is not searched for repositories.
+const MOST_ENTRIES: usize = 200;
+
 /// A place, with its git worktree if it has one.
 #[derive(Clone, Debug)]
 pub struct Checkout {
@@ -27,9 +34,16 @@ impl Checkout {
             // The agent has removed the folder that it was in. The client then goes back too.
             Err(_) => enclosing(project_dir, cwd)?,
         };
-        let worktree = Worktree::discover(&cwd);
+        let mut worktree = Worktree::discover(&cwd);
         let root = match &worktree {
-            Some(worktree) => worktree.root.clone(),
+            Some(around) => match foreign_checkout(&cwd, &around.root) {
+                // Git would tell of the outer checkout, whose changes are not this one's.
+                Some(root) => {
+                    worktree = None;
+                    root.to_owned()
+                }
+                None => around.root.clone(),
+            },
             None => enclosing(project_dir, &cwd).unwrap_or_else(|| cwd.clone()),
         };
         let place = Place {
@@ -47,6 +61,31 @@ impl Checkout {
         self.worktree.as_ref()?.main_checkout()
     }
 
+    /// The repositories that lie directly in the root, by name, except where planpin is off.
+    pub fn members(&self, settings: &Settings) -> Vec<Worktree> {
+        let entries = std::fs::read_dir(&self.place.root).into_iter().flatten().flatten();
+        let entries: Vec<_> = entries.take(MOST_ENTRIES + 1).collect();
+        let mut members = Vec::new();
+        if entries.len() > MOST_ENTRIES {
+            return members;
+        }
+        for entry in entries {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir())
+                && !entry.file_name().as_encoded_bytes().starts_with(b".")
+                && entry.path().join(".git").exists()
+                && let Some(member) = Self::at(&entry.path(), None)
+                && member.config(settings).enabled
+            {
+                members.extend(member.worktree);
+            }
+            if members.len() > MOST_MEMBERS {
+                return Vec::new();
+            }
+        }
+        members.sort_by(|one, other| one.root.cmp(&other.root));
+        members
+    }
+
     /// A linked worktree has its main checkout's config, unless a table names the worktree.
     pub fn config(&self, settings: &Settings) -> Arc<Config> {
         let own = settings.project(&self.place.cwd);
@@ -61,6 +100,13 @@ impl Checkout {
         }
         own.map_or(&settings.base, |own| &own.config).clone()
     }
+}
+
+/// The root of a checkout of another kind that holds `cwd`, and lies inside the worktree at `root`.
+fn foreign_checkout<'a>(cwd: &'a Path, root: &Path) -> Option<&'a Path> {
+    let mut inside =
+        cwd.ancestors().take_while(|folder| *folder != root && folder.starts_with(root));
+    inside.find(|folder| FOREIGN_MARKS.iter().any(|mark| folder.join(mark).is_dir()))
 }
 
 /// The project's real path, if `cwd` is in it.

@@ -20,12 +20,15 @@ pub struct Saved {
     pub approved_at: Timestamp,
 }
 
-/// With `session`, the choice moves no other running session.
-pub fn plan(request: &Request, plan: &Path, session: Option<SessionId>) -> Result<()> {
-    store(
-        request,
-        &Choice { plan: plan.to_owned(), at: Timestamp::now(), session, saved_from: None },
-    )
+/// Chooses a plan for the branch, or with `None` no plan. With `session`, the choice moves no other
+/// running session.
+pub fn plan(request: &Request, plan: Option<PathBuf>, session: Option<SessionId>) -> Result<()> {
+    store(request, Some(Choice { plan, session, ..new_choice(request) }))
+}
+
+/// Drops the branch's choice.
+pub fn clear(request: &Request) -> Result<()> {
+    store(request, None)
 }
 
 /// Copies the plan that was last approved in plan mode to `file`, and chooses the copy.
@@ -49,7 +52,7 @@ pub fn approved(request: &Request, file: Option<PathBuf>, overwrite: bool) -> Re
     ensure!(is_within(&target, &cx.place.root), "{shown} is outside the repository");
     if !holds(&target, &content) {
         ensure!(
-            overwrite || !cx.files.is_present(&target),
+            overwrite || is_free(&target),
             "{shown} exists and differs; name another file, or add --force"
         );
         if let Some(folder) = target.parent() {
@@ -58,29 +61,46 @@ pub fn approved(request: &Request, file: Option<PathBuf>, overwrite: bool) -> Re
         files::replace(&target, &content).with_context(|| format!("could not write {shown}"))?;
     }
     let choice = Choice {
-        plan: cx.files.locate(&target),
-        at: Timestamp::now(),
+        plan: Some(cx.files.locate(&target)),
         session: Some(approval.session.id.clone()),
         saved_from: Some(draft.clone()),
+        ..new_choice(request)
     };
-    store(request, &choice)?;
+    store(request, Some(choice))?;
     Ok(Saved { path: target, approved_at: approval.plan.at })
 }
 
-fn store(request: &Request, choice: &Choice) -> Result<()> {
+fn new_choice(request: &Request) -> Choice {
+    let branch = Some(branch(request));
+    Choice { plan: None, branch, at: Timestamp::now(), session: None, saved_from: None }
+}
+
+fn store(request: &Request, choice: Option<Choice>) -> Result<()> {
     request.engine.follow_move(&request.checkout, true, request.deadline);
-    let stored = request.engine.store.choose(&request.place().root, Some(choice));
+    let stored = request.engine.store.choose(&request.place().root, &branch(request), choice);
     stored.context("could not store the choice")
+}
+
+fn branch(request: &Request) -> String {
+    request.context().git.branch().unwrap_or_default()
+}
+
+/// Whether nothing would be lost by writing to `path`: it is absent, or is the untouched template.
+fn is_free(path: &Path) -> bool {
+    match std::fs::read_to_string(path) {
+        Ok(text) => text.trim().is_empty() || text.lines().eq(planpin_plan::TEMPLATE.lines()),
+        Err(_) => path.symlink_metadata().is_err(),
+    }
 }
 
 /// Where it was saved before, else `PLAN.md` unless another plan is there, else `docs/plans`.
 fn default_target(request: &Request, draft: &Path, content: &[u8]) -> PathBuf {
     let root = &request.place().root;
     let usual = root.join("PLAN.md");
-    match request.engine.store.choice(root) {
-        Some(choice) if choice.saved_from.as_deref() == Some(draft) => choice.plan,
+    match plans::choice(&request.context()) {
+        Some(Choice { plan: Some(plan), saved_from: Some(from), .. }) if from == draft => plan,
         _ if draft.starts_with(root) => draft.to_owned(),
-        _ if usual.symlink_metadata().is_err() || holds(&usual, content) => usual,
+        _ if is_free(&usual) || holds(&usual, content) => usual,
         _ => root.join("docs/plans").join(draft.file_name().unwrap_or_default()),
     }
 }

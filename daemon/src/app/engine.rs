@@ -4,6 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use planpin_core::survey::Surveys;
 use planpin_git::Snapshots;
 use planpin_proto::Dirs;
 
@@ -24,6 +25,7 @@ pub struct Engine {
     pub store: Store,
     pub snapshots: Snapshots,
     pub(super) files: ProjectFiles,
+    pub(super) surveys: Surveys,
     pub(super) ledgers: Ledgers,
     pub(super) chores: Chores,
     config: ConfigFile,
@@ -35,6 +37,7 @@ impl Engine {
             store: Store::new(dirs.state.clone()),
             snapshots,
             files: ProjectFiles::default(),
+            surveys: Surveys::default(),
             ledgers: Ledgers::default(),
             chores: Chores::default(),
             config: ConfigFile::new(&dirs),

@@ -13,12 +13,12 @@ use super::request::Request;
 pub fn text(request: &Request, session: &Session) -> Result<String> {
     let cx = request.context();
     let git = cx.git.snapshot()?.map(|snapshot| GitPart::new(cx.place, &snapshot).plain());
-    Ok(document::compose(&cx, session, git).text)
+    Ok(document::compose(&cx, session, git)?.text)
 }
 
 /// Writes the handoff durably, and returns the event that records it.
-pub fn save(request: &Request, session: &Session) -> std::io::Result<Event> {
-    let document = document::compose(&request.context(), session, None);
+pub fn save(request: &Request, session: &Session) -> Result<Event> {
+    let document = document::compose(&request.context(), session, None)?;
     // The session may have been forgotten while its transcript was read.
     request.require_words(&session.id)?;
     request.engine.store.save_handoff(&session.id, &document.text)?;

@@ -230,7 +230,10 @@ impl Run<'_> {
             }
             // If it did not, the transcript has the message a moment later.
             Effect::KeepPending(_) => true,
-            Effect::StoreLedger | Effect::KeepPlan { .. } | Effect::SaveSummary(_) => false,
+            Effect::StoreLedger
+            | Effect::DropChoice { .. }
+            | Effect::KeepPlan { .. }
+            | Effect::SaveSummary(_) => false,
         }
     }
 
@@ -260,6 +263,7 @@ impl Run<'_> {
             Effect::KeepPlan { version, text } => {
                 store.keep_seen_plan(id, &SeenPlan { version, text })
             }
+            Effect::DropChoice { branch } => store.choose(&request.place().root, &branch, None),
             Effect::SaveSummary(summary) => summaries::save(request, id, &summary),
             Effect::TakeOffer { giver } => {
                 store.record(&giver, request.now, vec![Event::OfferTaken])

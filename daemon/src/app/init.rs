@@ -19,8 +19,9 @@ pub fn prepare(
     asker: Option<SessionId>,
 ) -> Result<Vec<String>> {
     let place = request.place();
-    let path =
-        named.or_else(|| current_plan(request)).unwrap_or_else(|| place.root.join("PLAN.md"));
+    let path = named
+        .or(plans::file_for_new_plan(&request.context())?)
+        .unwrap_or_else(|| place.root.join("PLAN.md"));
     let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
     ensure!(!is_folder, "{} is a folder; name a file, such as PLAN.md", path.display());
     let was_written = project_files::write_template(&path)
@@ -32,8 +33,8 @@ pub fn prepare(
     } else {
         format!("{shown} exists, so it was left as it is.")
     }];
-    if current_plan(request).as_ref() != Some(&path) {
-        choose::plan(request, &path, asker)?;
+    if plans::file_for_new_plan(&request.context())?.as_ref() != Some(&path) {
+        choose::plan(request, Some(path.clone()), asker)?;
         lines.push("It is now this worktree's plan.".to_owned());
     }
     let targets = instructions::targets(site);
@@ -51,8 +52,4 @@ pub fn protection(place: &Place, plan: &Path) -> Option<&'static str> {
     let mut all = planpin_agents::all().filter_map(|agent| agent.setup().protected.as_ref());
     let protected = all.find(|protected| inside.iter().any(|part| part == protected.folder))?;
     Some(protected.warning)
-}
-
-fn current_plan(request: &Request) -> Option<PathBuf> {
-    plans::current(&request.context(), None).plan.map(|plan| plan.path)
 }

@@ -45,7 +45,7 @@ impl<'a> Request<'a> {
         Self {
             config: checkout.config(&settings),
             now: Timestamp::now(),
-            git: LiveGit::new(&engine.snapshots, checkout.worktree.clone(), deadline),
+            git: LiveGit::new(&engine.snapshots, checkout.clone(), settings.clone(), deadline),
             records: StoredRecords { store: &engine.store, settings: settings.clone() },
             transcripts: LiveTranscripts {
                 ledgers: &engine.ledgers,
@@ -85,6 +85,7 @@ impl<'a> Request<'a> {
             git: &self.git,
             records: &self.records,
             transcripts: &self.transcripts,
+            surveys: &self.engine.surveys,
         }
     }
 

@@ -41,7 +41,10 @@ fn explain(report: &BriefReport) -> String {
         None => writeln!(out, "  none"),
     };
     let names = text::line(&report.names.join(", "), usize::MAX);
-    let _ = writeln!(out, "  Order: PLANPIN_PLAN, `planpin use`, then {names}");
+    let _ = writeln!(
+        out,
+        "  Order: PLANPIN_PLAN, `planpin use`, a tool's pointer, {names}, then the usual folders"
+    );
     let total = text::thousands(text::units(&report.text) as u64);
     let _ = writeln!(out, "\n{}", paint(BOLD, format!("Sections ({total} characters in all)")));
     for section in &report.sections {

@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::context::Context;
 use super::style::{self, BOLD, DIM, GOOD, WARN, paint};
 use crate::app::reports::{PlanStatus, Query, SessionStatus, StatusReport};
-use planpin_base::snapshot::Snapshot;
 use planpin_base::text;
 use planpin_core::brief::GitPart;
 use planpin_plan::{Progress, State, Step};
@@ -40,6 +39,9 @@ fn render(report: StatusReport) -> String {
     let mut about_plan = match (&report.plan, &report.plan_problem) {
         (Some(status), _) => plan(status),
         (None, Some(problem)) => vec![paint(WARN, text::inert(problem))],
+        (None, None) if report.has_dormant_plan => {
+            vec!["none; `planpin use FILE` chooses one".to_owned()]
+        }
         (None, None) => vec!["none; `planpin init` creates one".to_owned()],
     };
     about_plan.extend(report.notes.iter().map(|note| text::inert(note).into_owned()));
@@ -58,13 +60,19 @@ fn render(report: StatusReport) -> String {
     });
     let off = (!report.enabled).then(|| paint(WARN, "off here: the config has `enabled = false`"));
     let outside_git = || format!("{} is not in a repository", text::inert(&report.root));
-    let sections = [
-        ("planpin", off.into_iter().collect()),
-        ("Plan", about_plan),
-        ("Git", vec![report.snapshot.as_ref().map_or_else(outside_git, git)]),
-        ("Sessions", about_sessions),
-        ("Cost", about_cost.collect()),
-    ];
+    let sections =
+        [
+            ("planpin", off.into_iter().collect()),
+            ("Plan", about_plan),
+            (
+                "Git",
+                vec![report.snapshot.as_ref().map_or_else(outside_git, |snapshot| {
+                    GitPart { snapshot, root: None }.summary()
+                })],
+            ),
+            ("Sessions", about_sessions),
+            ("Cost", about_cost.collect()),
+        ];
     sections.iter().map(|(label, lines)| section(label, lines)).collect()
 }
 
@@ -140,23 +148,6 @@ fn bar(Progress { done, total }: Progress) -> String {
         paint(GOOD, full),
         paint(DIM, empty),
         text::count(total, "step")
-    )
-}
-
-fn git(snapshot: &Snapshot) -> String {
-    let changes = match snapshot.changes.known() {
-        Ok(changes) if changes.total == 0 => "clean".to_owned(),
-        Ok(changes) => text::count(changes.total, "uncommitted path"),
-        Err(_) => "uncommitted paths unknown".to_owned(),
-    };
-    let operation = snapshot
-        .operation
-        .as_ref()
-        .map(|it| format!("; {} in progress", text::line(it, LINE_UNITS)));
-    format!(
-        "{}; {changes}{}",
-        GitPart { snapshot, root: None }.branch(),
-        operation.unwrap_or_default()
     )
 }
 

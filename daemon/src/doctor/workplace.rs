@@ -69,8 +69,9 @@ pub fn config(request: &Request, findings: &mut Vec<Finding>) {
 }
 
 pub fn plan(request: &Request, findings: &mut Vec<Finding>) {
-    let selection = plans::current(&request.context(), None);
+    let selection = plans::current(&request.context(), None).unwrap_or_default();
     match &selection.plan {
+        None if !selection.notes.is_empty() => {}
         None => findings.push(Finding::note("No plan was found here; `planpin init` creates one.")),
         Some(plan) => {
             let path = request.place().show(&plan.path);
@@ -89,8 +90,10 @@ pub fn plan(request: &Request, findings: &mut Vec<Finding>) {
                     ));
                 }
             }
-            findings.extend(init::protection(request.place(), &plan.path).map(Finding::note));
         }
+    }
+    if let Some(plan) = selection.plan.or(selection.dormant) {
+        findings.extend(init::protection(request.place(), &plan.path).map(Finding::note));
     }
     findings.extend(selection.notes.iter().map(Finding::note));
 }

@@ -44,7 +44,7 @@ impl Store {
                 .is_some_and(|name| name.as_encoded_bytes().starts_with(owner.as_bytes()))
         };
         self.files_in("jobs").filter(is_its).try_for_each(|path| remove(&path))?;
-        self.choose(root, None)
+        self.set_choices(root, &[])
     }
 
     /// Deletes everything but the sessions' marks, and what a running daemon needs to be reached.

@@ -125,10 +125,14 @@ impl Store {
         for session in index.sessions(|row| row.root == moved.from || moved.takes_repo(&row.repo)) {
             journal::edit(&self.path(Record::Journal, session), |event| moved.edit_event(event))?;
         }
-        if let Some(mut choice) = self.choice(moved.from).filter(|_| moved.from != moved.to) {
-            choice.plan = moved.path(&choice.plan);
-            choice.saved_from = choice.saved_from.map(|draft| moved.path(&draft));
-            self.choose(moved.to, Some(&choice))?;
+        let mut choices = self.choices(moved.from);
+        if !choices.is_empty() && moved.from != moved.to {
+            for choice in &mut choices {
+                for path in choice.plan.iter_mut().chain(&mut choice.saved_from) {
+                    *path = moved.path(path);
+                }
+            }
+            self.set_choices(moved.to, &choices)?;
             self.delete_worktree_files(moved.from)?;
         }
         journal::edit(&self.index_path(), |row| moved.edit_row(row))
@@ -142,7 +146,7 @@ impl Store {
     }
 
     fn has_state(&self, root: &Path) -> bool {
-        self.choice(root).is_some() || self.index().in_worktree(root).next().is_some()
+        !self.choices(root).is_empty() || self.index().in_worktree(root).next().is_some()
     }
 
     fn folders(&self) -> Arc<Folders> {

@@ -130,10 +130,29 @@ pub struct WorkSince {
     #[schema(value_type = String, format = DateTime)]
     pub changed_at: Timestamp,
     pub commits: usize,
-    /// Other uncommitted files modified after `changed_at`.
+    /// Other tracked files with uncommitted changes, modified after `changed_at`.
     pub files: usize,
     /// Counting stopped at a limit or at the edge of a shallow clone, so there may be more.
     pub capped: bool,
+}
+
+/// What git knows of some Markdown files.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Documents {
+    /// Changes with HEAD, and with any Markdown file that git does not ignore.
+    pub fingerprint: u64,
+    /// One for each file that was asked about.
+    pub recency: Vec<Recency>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Recency {
+    /// It has uncommitted changes, or one of the latest commits changed it.
+    Recent,
+    /// It is committed, and more commits than were asked about have not changed it.
+    Old,
+    /// It is ignored or absent, so the fingerprint says nothing of it.
+    Unseen,
 }
 
 /// The daemon cannot answer, for the reason given, but a one-shot process can.

@@ -83,6 +83,12 @@ pub enum Title {
 pub struct PlanConfig {
     /// Relative paths at which a plan is looked for, in order and in any letter case.
     pub names: Vec<String>,
+    /// A plan that was only found is injected if it changed within this many days.
+    pub live_days: u32,
+    /// It must also have changed within this many commits.
+    pub live_commits: usize,
+    /// Show one line when a session starts on a plan.
+    pub announce: bool,
     /// Characters of plan in a brief, from 1,000 to 8,500.
     pub budget: usize,
     /// Minutes without a change before a plan can be called stale.
@@ -172,9 +178,26 @@ impl Default for Config {
 
 impl Default for PlanConfig {
     fn default() -> Self {
-        let names = [".claude/PLAN.md", "PLAN.md", "task_plan.md", ".planning/STATE.md"];
+        let names = [
+            ".claude/PLAN.md",
+            "PLAN.md",
+            "task_plan.md",
+            ".planning/STATE.md",
+            "IMPLEMENTATION_PLAN.md",
+            "fix_plan.md",
+            ".ralph/fix_plan.md",
+        ];
         let names = names.map(str::to_owned).into();
-        Self { names, budget: 6_000, stale_minutes: 30, stale_commits: 3, stale_files: 10 }
+        Self {
+            names,
+            live_days: 14,
+            live_commits: 10,
+            announce: true,
+            budget: 6_000,
+            stale_minutes: 30,
+            stale_commits: 3,
+            stale_files: 10,
+        }
     }
 }
 

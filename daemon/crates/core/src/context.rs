@@ -8,6 +8,7 @@ use planpin_proto::vars::Vars;
 use crate::config::Config;
 use crate::place::Place;
 use crate::sources::{Files, Git, Records, Transcripts};
+use crate::survey::Surveys;
 
 /// Values, and read-only sources for the facts that are too slow to gather in advance.
 #[derive(Clone, Copy)]
@@ -23,6 +24,7 @@ pub struct Context<'a> {
     pub git: &'a dyn Git,
     pub records: &'a dyn Records,
     pub transcripts: &'a dyn Transcripts,
+    pub surveys: &'a Surveys,
 }
 
 /// What a client says about itself through its variables.
@@ -48,6 +50,8 @@ pub struct Capabilities {
     pub has_turn_events: bool,
     /// Its transcript is read into a ledger, so it can give and take handoffs.
     pub has_ledger: bool,
+    /// After a summary it restores the plan that was approved in its plan mode.
+    pub restores_approved_plan: bool,
     /// Its cache's prices and lifetimes are known.
     pub has_cache_prices: bool,
 }

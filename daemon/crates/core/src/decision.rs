@@ -30,6 +30,10 @@ pub enum Effect {
         text: String,
     },
     SaveSummary(String),
+    /// Drop the `planpin use` that holds on this branch.
+    DropChoice {
+        branch: String,
+    },
     /// Use up another session's offer of its handoff.
     TakeOffer {
         giver: SessionId,

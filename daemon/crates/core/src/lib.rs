@@ -22,4 +22,5 @@ pub mod plan_file;
 pub mod plans;
 pub mod session;
 pub mod sources;
+pub mod survey;
 pub mod ticket;

@@ -62,9 +62,10 @@ impl CacheState {
 
 /// The ways forward for the session, and the one that suits it.
 pub fn of(cx: &Context, session: &Session, cache: &CacheState) -> Result<Outlook, NeedsOneShot> {
-    let plan = match plans::current(cx, Some(session)).plan {
-        Some(plan) => plans::read_and_date(cx, &plan)?,
-        None => None,
+    // A plan that was only found may have nothing to do with the session's work.
+    let plan = match plans::known(cx, session) {
+        Some(plan) if plan.is_own() => plans::read_and_date(cx, &plan)?,
+        _ => None,
     };
     let ledger = cx.transcripts.ledger_in_haste(session);
     let history = ledger.context_history();
@@ -76,7 +77,7 @@ pub fn of(cx: &Context, session: &Session, cache: &CacheState) -> Result<Outlook
         design_approved: is_on_approved_plan(&session.state)
             && plan.as_ref().is_some_and(is_unbegun),
         near_window: is_near_window(session.state.costs.window, cache.context_tokens),
-        fresh_start: fresh_start(cx, session, plan.as_ref()),
+        fresh_start: fresh_start(cx, session, plan.as_ref())?,
     };
     Ok(Outlook::new(sizes, rates(cx, session, cache), cache.is_warm, &situation))
 }
@@ -126,29 +127,37 @@ fn is_near_window(window: Option<u64>, tokens: u64) -> bool {
 }
 
 /// What a fresh session could work from, and the command that starts one on it.
-fn fresh_start(cx: &Context, session: &Session, plan: Option<&DatedPlan>) -> Option<String> {
+fn fresh_start(
+    cx: &Context,
+    session: &Session,
+    plan: Option<&DatedPlan>,
+) -> Result<Option<String>, NeedsOneShot> {
     if let Some(plan) = plan.filter(|plan| plan.can_carry_work()) {
-        return Some(fresh_start_on_plan(cx, session, plan));
+        return fresh_start_on_plan(cx, session, plan).map(Some);
     }
     let is_saved = cx.config.store_words
         && session.state.handoff.words.is_some_and(|words| words > 0)
         && cx.records.saved_handoff(&session.id).is_some();
     let then = if session.state.ended { "a new session" } else { "/clear" };
-    is_saved.then(|| format!("this session's handoff (`planpin handoff --next`, then {then})"))
+    Ok(is_saved.then(|| format!("this session's handoff (`planpin handoff --next`, then {then})")))
 }
 
-fn fresh_start_on_plan(cx: &Context, session: &Session, plan: &DatedPlan) -> String {
+fn fresh_start_on_plan(
+    cx: &Context,
+    session: &Session,
+    plan: &DatedPlan,
+) -> Result<String, NeedsOneShot> {
     if !plan.path.starts_with(&cx.place.root) {
-        return "the plan (`planpin use --save`, commit, `planpin start`)".to_owned();
+        return Ok("the plan (`planpin use --save`, commit, `planpin start`)".to_owned());
     }
     let path = cx.place.show(&plan.path);
-    let by_default = recent::plan_to_hand_over(cx, &recent::sessions(cx, DESIGN_SESSIONS));
+    let by_default = recent::plan_to_hand_over(cx, &recent::sessions(cx, DESIGN_SESSIONS))?.plan;
     // Another terminal does not have this session's `PLANPIN_PLAN`.
     if session.state.client.plan_variable.is_none()
         && by_default.is_some_and(|default| default.path == plan.path)
     {
-        format!("{path} (`planpin start`)")
+        Ok(format!("{path} (`planpin start`)"))
     } else {
-        format!("{path} (`planpin start {}`)", text::shell_word(&path))
+        Ok(format!("{path} (`planpin start {}`)", text::shell_word(&path)))
     }
 }

@@ -36,6 +36,10 @@ impl PlanFile {
         xxh3_64(bytes)
     }
 
+    pub fn title_hash(&self) -> Option<u64> {
+        self.plan.title().map(|title| xxh3_64(title.as_bytes()))
+    }
+
     pub fn fit(&self, budget: usize) -> Arc<Fitted> {
         self.fits.lock().get_or_insert(budget, || self.plan.fit(budget).into()).clone()
     }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use planpin_base::files::Stamp;
-use planpin_base::snapshot::{NeedsOneShot, Snapshot, WorkSince};
+use planpin_base::snapshot::{Documents, NeedsOneShot, Snapshot, WorkSince};
 
 use crate::job::{Job, Outcome};
 use crate::ledger::{Ledger, Reply};
@@ -26,8 +26,14 @@ pub trait Files {
 
     fn canonical(&self, path: &Path) -> io::Result<PathBuf>;
 
-    /// The first of `names` that is a file under `folder`, in any letter case.
-    fn find(&self, folder: &Path, names: &[String]) -> Option<PathBuf>;
+    /// Those of `names` that are files under `folder`, in order and in any letter case.
+    fn find(&self, folder: &Path, names: &[String]) -> Vec<PathBuf>;
+
+    /// The names in a folder, or none if it cannot be read.
+    fn list(&self, folder: &Path) -> Vec<String>;
+
+    /// The start of a regular file that is not a link, enough for any pointer to a plan.
+    fn small_text(&self, path: &Path) -> Option<String>;
 
     /// The plan in the regular file that now has `stamp`, or why it cannot be read.
     fn plan(&self, real_path: &Path, stamp: Stamp) -> Result<Arc<PlanFile>, String>;
@@ -68,7 +74,7 @@ pub enum EntryKind {
     Other,
 }
 
-/// The request's worktree. Outside git, every answer is `None`.
+/// The request's worktree. Outside git, only `members` and `work_since` have an answer.
 pub trait Git {
     /// Starts on the snapshot without waiting for it.
     fn prepare(&self);
@@ -84,7 +90,18 @@ pub trait Git {
 
     fn snapshot(&self) -> Result<Option<Arc<Snapshot>>, NeedsOneShot>;
 
-    /// The work done since `file` last changed, if git can say.
+    /// In a folder of repositories, the state of each.
+    fn members(&self) -> Result<Vec<Member>, NeedsOneShot>;
+
+    /// Which of `files` may have changed within the last `commits`, if git can say.
+    fn documents(
+        &self,
+        files: &[PathBuf],
+        commits: usize,
+    ) -> Result<Option<Documents>, NeedsOneShot>;
+
+    /// The work done since `file` last changed, if git can say. In a folder of repositories it is
+    /// the sum over them.
     fn work_since(
         &self,
         file: &Path,
@@ -93,6 +110,12 @@ pub trait Git {
 
     /// A number that changes with HEAD and with any uncommitted file, if git can say.
     fn fingerprint(&self) -> Result<Option<u64>, NeedsOneShot>;
+}
+
+/// A repository that lies directly in the request's folder.
+pub struct Member {
+    pub root: PathBuf,
+    pub snapshot: Arc<Snapshot>,
 }
 
 /// What planpin has stored.
@@ -108,7 +131,8 @@ pub trait Records {
     /// The worktree's sessions that were active since `since`, the latest first.
     fn active_sessions(&self, root: &Path, since: Timestamp) -> Vec<SessionId>;
 
-    fn choice(&self, root: &Path) -> Option<Choice>;
+    /// The worktree's choices of plan, at most one for each branch, the latest first.
+    fn choices(&self, root: &Path) -> Vec<Choice>;
 
     /// The text of the session's plan, if it was kept at this version.
     fn seen_plan(&self, id: &SessionId, version: u64) -> Option<String>;

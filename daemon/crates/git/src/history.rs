@@ -136,6 +136,16 @@ impl History {
         Ok(origin)
     }
 
+    /// The commit that is `steps` first parents before `head`, if history is that long.
+    pub fn ancestor(&self, head: ObjectId, steps: usize) -> Result<Option<ObjectId>> {
+        let mut id = head;
+        for _ in 0..steps {
+            let Some(&parent) = self.node(id)?.parents.first() else { return Ok(None) };
+            id = parent;
+        }
+        Ok(Some(id))
+    }
+
     /// A straight line of commits is counted here. Anything else is left to `ask_git`.
     pub fn ahead_behind(
         &mut self,

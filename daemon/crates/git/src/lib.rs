@@ -10,6 +10,7 @@
 
 mod cached;
 mod config;
+mod documents;
 mod error;
 mod filters;
 mod heap;

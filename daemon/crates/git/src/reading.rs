@@ -1,11 +1,11 @@
 //! The questions that a view answers, asked in the same way of a scan and of a watched worktree.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::Timestamp;
-use planpin_base::snapshot::{Changes, Snapshot, WorkSince};
+use planpin_base::snapshot::{Changes, Documents, Snapshot, WorkSince};
 
 use crate::error::{ReadError, Result, known};
 
@@ -21,6 +21,13 @@ pub trait Reading {
     ) -> Result<WorkSince>;
 
     fn fingerprint(&mut self, deadline: Instant) -> Result<u64>;
+
+    fn documents(
+        &mut self,
+        files: &[PathBuf],
+        commits: usize,
+        deadline: Instant,
+    ) -> Result<Documents>;
 }
 
 pub struct SnapshotRead {

@@ -19,6 +19,11 @@ pub enum Version {
         size: u64,
         modified: Timestamp,
     },
+    /// A file that git does not track. Tools leave such files behind, so it is no sign of work.
+    Untracked {
+        size: u64,
+        modified: Timestamp,
+    },
     /// A submodule, by its own fingerprint.
     Submodule(u64),
     /// A deleted file, or a repository nested in this one, which git does not look into.
@@ -33,9 +38,18 @@ impl Version {
         }
     }
 
+    pub fn of_untracked(metadata: Option<&Metadata>) -> Self {
+        match Self::of(metadata) {
+            Self::File { size, modified } => Self::Untracked { size, modified },
+            other => other,
+        }
+    }
+
     fn digest(self, name: u64) -> u64 {
         let (number, time) = match self {
-            Self::File { size, modified } => (size, modified.as_nanosecond()),
+            Self::File { size, modified } | Self::Untracked { size, modified } => {
+                (size, modified.as_nanosecond())
+            }
             Self::Submodule(fingerprint) => (fingerprint, i128::MAX),
             Self::NameOnly => (0, i128::MIN),
         };
@@ -50,6 +64,8 @@ pub struct Uncommitted {
     by_time: BTreeSet<(Timestamp, u64)>,
     /// The digests of all versions, combined in a way that order does not affect.
     combined: u64,
+    /// The same for the Markdown files alone.
+    documents: u64,
 }
 
 impl Uncommitted {
@@ -57,14 +73,14 @@ impl Uncommitted {
     pub fn set(&mut self, path: &[u8], version: Option<Version>) {
         let name = xxh3_64(path);
         if let Some(old) = self.versions.remove(&name) {
-            self.combined ^= old.digest(name);
+            self.toggle(path, old.digest(name));
             if let Version::File { modified, .. } = old {
                 self.by_time.remove(&(modified, name));
             }
         }
         let Some(new) = version else { return };
         self.versions.insert(name, new);
-        self.combined ^= new.digest(name);
+        self.toggle(path, new.digest(name));
         if let Version::File { modified, .. } = new {
             self.by_time.insert((modified, name));
         }
@@ -75,10 +91,28 @@ impl Uncommitted {
         xxh3_64_with_seed(head.as_ref().map_or(&[], |id| id.as_slice()), self.combined)
     }
 
+    /// A number that stands for the Markdown files on top of the commit `head`.
+    pub fn documents_fingerprint(&self, head: Option<gix::ObjectId>) -> u64 {
+        xxh3_64_with_seed(head.as_ref().map_or(&[], |id| id.as_slice()), self.documents)
+    }
+
+    pub fn contains(&self, path: &[u8]) -> bool {
+        self.versions.contains_key(&xxh3_64(path))
+    }
+
+    /// How many tracked files were modified after `time`.
     pub fn modified_after(&self, time: Timestamp, except: Option<&[u8]>) -> Count {
         let except = except.map(xxh3_64);
         let later =
             self.by_time.range((time, u64::MAX)..).filter(|(_, name)| Some(*name) != except);
         Count::up_to(MAX_FILES, later.take(MAX_FILES + 1).count())
+    }
+
+    /// Adds a version's digest to the totals, or takes it out again.
+    fn toggle(&mut self, path: &[u8], digest: u64) {
+        self.combined ^= digest;
+        if path.ends_with(b".md") {
+            self.documents ^= digest;
+        }
     }
 }

@@ -1,12 +1,12 @@
 //! One request's look at one worktree.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use planpin_base::snapshot::{Changes, Known, NeedsOneShot, Snapshot, WorkSince};
+use planpin_base::snapshot::{Changes, Documents, Known, NeedsOneShot, Snapshot, WorkSince};
 
 use crate::cached::CachedView;
 use crate::error::{ReadError, Result, known};
@@ -68,6 +68,15 @@ impl<'a> View<'a> {
     /// A number that changes with HEAD and with the size or time of any uncommitted file.
     pub fn fingerprint(&self) -> Result<Known<u64>, NeedsOneShot> {
         self.known(self.ask(|reading| reading.fingerprint(self.deadline)))
+    }
+
+    /// Which of `files` may have changed within the last `commits`, which takes no long walk.
+    pub fn documents(
+        &self,
+        files: &[PathBuf],
+        commits: usize,
+    ) -> Result<Known<Documents>, NeedsOneShot> {
+        self.known(self.ask(|reading| reading.documents(files, commits, self.deadline)))
     }
 
     fn is_in_daemon(&self) -> bool {

@@ -38,7 +38,7 @@ impl Report for BriefReport {
         let config = cx.config;
         cx.git.prepare();
         let session = query.named_or_asking(request)?;
-        let selection = plans::current(&cx, session.as_ref());
+        let selection = plans::current(&cx, session.as_ref())?;
         let occasion = match &session {
             Some(session) if query.session.is_some() => Occasion {
                 kind: StartKind::Compact,

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use planpin_base::snapshot::Snapshot;
+use planpin_base::snapshot::{NeedsOneShot, Snapshot};
 use planpin_core::context::Context;
 use planpin_core::cost::Outlook;
 use planpin_core::handover::recent;
@@ -25,6 +25,8 @@ pub struct StatusReport {
     pub plan: Option<PlanStatus>,
     /// Why the plan was not read, if there is one.
     pub plan_problem: Option<String>,
+    /// A plan was found that is not live. `notes` names it.
+    pub has_dormant_plan: bool,
     /// Facts about plans that were passed over.
     pub notes: Vec<String>,
     pub snapshot: Option<Snapshot>,
@@ -83,7 +85,7 @@ impl Report for StatusReport {
         let cx = &request.context();
         cx.git.prepare();
         let meant = query.meant(request)?;
-        let selection = shown_plan(cx, query.named_or_asking(request)?.as_ref(), meant.as_ref());
+        let selection = shown_plan(cx, query.named_or_asking(request)?.as_ref(), meant.as_ref())?;
         let mut notes = selection.notes;
         let mut plan = None;
         let mut plan_problem = None;
@@ -106,6 +108,7 @@ impl Report for StatusReport {
             enabled: cx.config.enabled,
             plan,
             plan_problem,
+            has_dormant_plan: selection.dormant.is_some(),
             notes,
             snapshot: cx.git.snapshot()?.as_deref().cloned(),
             sessions: sessions.iter().map(|session| SessionStatus::of(cx, session)).collect(),
@@ -116,17 +119,21 @@ impl Report for StatusReport {
 }
 
 /// The plan of the session that was asked about or of a new one, with a note if the latest differs.
-fn shown_plan(cx: &Context, asked: Option<&Session>, latest: Option<&Session>) -> Selection {
-    let mut shown = plans::current(cx, asked);
-    let Some(latest) = latest else { return shown };
-    let mut theirs = plans::current(cx, Some(latest));
+fn shown_plan(
+    cx: &Context,
+    asked: Option<&Session>,
+    latest: Option<&Session>,
+) -> Result<Selection, NeedsOneShot> {
+    let mut shown = plans::current(cx, asked)?;
+    let Some(latest) = latest else { return Ok(shown) };
+    let mut theirs = plans::current(cx, Some(latest))?;
     match (&shown.plan, &theirs.plan) {
         (None, Some(_)) => {
             let whose = "This is the latest session's plan; a new session would not start on it.";
             theirs.notes.push(whose.to_owned());
-            return theirs;
+            return Ok(theirs);
         }
-        (None, None) if latest.state.plan.is_some() => return theirs,
+        (None, None) if latest.state.plan.is_some() => return Ok(theirs),
         (Some(plan), Some(other)) if plan.path != other.path => {
             let path = cx.place.show(&other.path);
             let id = latest.id.short();
@@ -136,7 +143,7 @@ fn shown_plan(cx: &Context, asked: Option<&Session>, latest: Option<&Session>) -
         }
         _ => {}
     }
-    shown
+    Ok(shown)
 }
 
 impl PlanStatus {

@@ -38,7 +38,7 @@ impl Report for SummaryReport {
         };
         let cx = request.context();
         let mut decisions = Vec::new();
-        if let Some(plan) = plans::current(&cx, Some(&cx.records.session(&id))).plan
+        if let Some(plan) = plans::current(&cx, Some(&cx.records.session(&id)))?.plan
             && let Ok(read) = plans::read(&cx, &plan)
         {
             for decision in read.file.plan.decisions() {

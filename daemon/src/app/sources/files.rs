@@ -14,6 +14,8 @@ use planpin_core::sources::{Entry, EntryKind, Files};
 const CACHED_PLANS: usize = 32;
 /// A search lists a few folders for each worktree.
 const CACHED_LISTINGS: usize = 256;
+/// A list of a thousand tracks is smaller.
+const POINTER_BYTES: u64 = 1 << 20;
 
 /// A plan, or why its file could not be read.
 type Parsed = Result<Arc<PlanFile>, String>;
@@ -55,10 +57,23 @@ impl Files for ProjectFiles {
         files::canonical(path)
     }
 
-    fn find(&self, folder: &Path, names: &[String]) -> Option<PathBuf> {
-        let listing = self.listing(folder, names)?;
-        let mut paths = names.iter().map(|name| name.trim().trim_start_matches("./"));
-        paths.find_map(|path| self.descend(folder, &listing, path))
+    fn find(&self, folder: &Path, names: &[String]) -> Vec<PathBuf> {
+        let Some(listing) = self.listing(folder, names) else { return Vec::new() };
+        let paths = names.iter().map(|name| name.trim().trim_start_matches("./"));
+        paths.filter_map(|path| self.descend(folder, &listing, path)).collect()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
+    }
+
+    fn small_text(&self, path: &Path) -> Option<String> {
+        if !path.symlink_metadata().ok()?.is_file() {
+            return None;
+        }
+        let bytes = read(path, POINTER_BYTES).ok()?;
+        Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
     }
 
     fn plan(&self, real_path: &Path, stamp: Stamp) -> Parsed {
@@ -124,7 +139,7 @@ fn is_named(entry: &OsStr, name: &str) -> bool {
 
 /// A file that was only touched keeps its parse.
 fn parse(path: &Path, outdated: Option<Arc<Parsed>>) -> Arc<Parsed> {
-    let bytes = match read(path) {
+    let bytes = match read(path, planpin_plan::MAX_BYTES) {
         Ok(bytes) => bytes,
         Err(error) => return Arc::new(Err(error.to_string())),
     };
@@ -136,9 +151,9 @@ fn parse(path: &Path, outdated: Option<Arc<Parsed>>) -> Arc<Parsed> {
     Arc::new(Ok(PlanFile::parse(&bytes).into()))
 }
 
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+fn read(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     let (file, metadata) = files::open_regular(path)?;
-    let mut bytes = Vec::with_capacity(metadata.len().min(planpin_plan::MAX_BYTES) as usize + 1);
-    file.take(planpin_plan::MAX_BYTES).read_to_end(&mut bytes)?;
+    let mut bytes = Vec::with_capacity(metadata.len().min(max_bytes) as usize + 1);
+    file.take(max_bytes).read_to_end(&mut bytes)?;
     Ok(bytes)
 }

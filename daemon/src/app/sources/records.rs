@@ -34,8 +34,8 @@ impl Records for StoredRecords<'_> {
         self.store.active_sessions(root, since)
     }
 
-    fn choice(&self, root: &Path) -> Option<Choice> {
-        self.store.choice(root)
+    fn choices(&self, root: &Path) -> Vec<Choice> {
+        self.store.choices(root)
     }
 
     fn seen_plan(&self, id: &SessionId, version: u64) -> Option<String> {

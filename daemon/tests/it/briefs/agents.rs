@@ -23,6 +23,7 @@ fn codex_gets_only_the_fields_it_knows_within_its_byte_limit() {
         "PLAN.md",
         format!("{PLAN}\n## 詳細\n\n{}", "計画の詳細をここに書く。\n\n".repeat(380)),
     );
+    sandbox.config("plan.announce = false");
     for source in ["startup", "compact"] {
         let output = with_args(&sandbox, &["--agent", "codex"])
             .hook("SessionStart", json!({ "source": source }));

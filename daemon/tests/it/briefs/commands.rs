@@ -37,7 +37,7 @@ fn init_writes_at_the_root_and_twice_is_the_same_as_once() {
     assert!(rules.starts_with("# Rules\r\nBe brief.\r\n\r\n## Working state\r\n"), "{rules}");
     assert_has(
         &startup_brief(&sandbox),
-        &["PLAN.md, a template that has not been filled in", "- [ ] 1."],
+        &["PLAN.md (\"Plan\"), a template that has not been filled in"],
     );
     sandbox.write("PLAN.md", PLAN);
     assert_has(&init(), &["left as it is", "already has"]);
@@ -61,7 +61,7 @@ fn init_and_doctor_explain_the_protected_folder() {
     assert_has(&sandbox.planpin(&["init", ".claude/PLAN.md"]).out, &["protects .claude/"]);
     assert_has(
         &sandbox.planpin(&["doctor"]).out,
-        &["The plan is .claude/PLAN.md", "protects .claude/"],
+        &[".claude/PLAN.md (\"Plan\"), a template", "protects .claude/"],
     );
 }
 

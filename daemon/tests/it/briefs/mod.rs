@@ -2,9 +2,13 @@
 
 mod agents;
 mod commands;
+mod conventions;
 mod finding;
 mod git;
+mod live;
 mod notices;
+mod own;
+mod place;
 mod plan_mode;
 mod settings;
 mod start;

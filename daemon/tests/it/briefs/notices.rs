@@ -188,6 +188,9 @@ fn git_is_not_asked_while_the_plan_is_too_young_to_be_stale() {
 fn ten_changed_files_make_an_old_plan_stale_and_not_a_new_one() {
     let sandbox = aged(PLAN, 1);
     (0..10).for_each(|number| drop(sandbox.write(format!("src/{number}.rs"), "")));
+    // Until they are tracked, a tool may have left them behind.
+    assert_lacks(&startup_brief(&sandbox), &["stale"]);
+    sandbox.git(&["add", "src"]);
     assert_has(&startup_brief(&sandbox), &["10 changed files since"]);
     add_a_step(&sandbox);
     assert_lacks(&startup_brief(&sandbox), &["stale"]);
@@ -214,14 +217,11 @@ fn a_linked_plan_is_as_old_as_its_text() {
 }
 
 #[test]
-fn a_finished_plan_is_called_so_and_after_a_week_gets_one_line() {
-    let finished = "# Plan\n\nGoal: ship it.\n\n- [x] Build it\n- [x] Test it\n";
-    let sandbox = aged(finished, 6 * 24);
+fn a_finished_plan_of_its_own_is_called_finished_and_never_stale() {
+    let sandbox = aged("# Plan\n\nGoal: ship it.\n\n- [x] Build it\n- [x] Test it\n", 30 * 24);
     commit_times(&sandbox, 3);
+    sandbox.planpin(&["use", "PLAN.md"]);
     let brief = startup_brief(&sandbox);
     assert_has(&brief, &["finished, with no next step", "Test it"]);
     assert_lacks(&brief, &["stale", "Next"]);
-    let brief = startup_brief(&aged(finished, 8 * 24));
-    assert_has(&brief, &["\nThe plan, PLAN.md, is finished and last changed 8 days ago.\n"]);
-    assert_lacks(&brief, &["Test it"]);
 }

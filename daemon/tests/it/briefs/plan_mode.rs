@@ -39,7 +39,9 @@ fn on_an_approved_plan(sandbox: &Sandbox) -> Session<'_> {
 fn an_approved_plan_takes_over_and_the_other_is_named() {
     let sandbox = planned();
     let brief = on_an_approved_plan(&sandbox).start("compact");
-    assert_on(&brief, "approved");
+    // The client restores an approved plan itself.
+    assert_has(&brief, &["brisk-otter.md, approved in plan mode"]);
+    assert_lacks(&brief, &["Goal:"]);
     assert_has(&brief, &["approved in plan mode; PLAN.md was set aside."]);
 }
 
@@ -90,7 +92,7 @@ fn a_rejected_rewrite_of_an_approved_plan_is_not_shown() {
     assert_lacks(&brief, &["second thoughts"]);
     propose(&session, "third thoughts", Some("p3"));
     approve(&session);
-    assert_on(&session.start("compact"), "third thoughts");
+    assert_has(&context(&session.hook("SubagentStart", json!({}))), &["ship third thoughts."]);
 }
 
 #[test]
@@ -101,4 +103,17 @@ fn an_ordinary_clear_names_a_plan_that_only_plan_mode_holds() {
     let (_, brief) = clear(&session, "b");
     assert_has(&brief, &["Stream the archive", draft_path(&session).to_str().unwrap()]);
     assert_lacks(&brief, &["ship approved"]);
+}
+
+#[test]
+fn saving_an_approved_plan_replaces_a_blank_template_and_gives_way_to_the_next_plan() {
+    let sandbox = Sandbox::with_repo();
+    sandbox.planpin(&["init"]);
+    on_an_approved_plan(&sandbox);
+    assert_has(&sandbox.planpin(&["use", "--save"]).out, &["saved as PLAN.md"]);
+    assert_on(&startup_brief(&sandbox), "approved");
+
+    assert_eq!(sandbox.planpin(&["use", "--save", "docs/design.md"]).code, 0);
+    write(&started(&sandbox, "later"), "PLAN.md", &plan("the next task"));
+    assert_on(&session(&sandbox, "newest").start("startup"), "the next task");
 }

@@ -30,7 +30,7 @@ fn every_reset_gets_the_plan_and_then_git() {
             output["hookSpecificOutput"]["watchPaths"],
             json!([sandbox.project.join("PLAN.md")])
         );
-        assert_eq!(message(&output), "");
+        assert_eq!(message(&output).is_empty(), source == "compact");
     }
 }
 

@@ -99,6 +99,8 @@ fn a_checkout_does_not_make_a_committed_file_look_new() {
         commit_at(30)
     ));
     rig.sh("git merge -q side; mkdir -p u/v; touch plan u/1 u/v/2 u/3.log; echo '*.log' > .git/info/exclude");
+    assert_eq!(rig.work_since(&plan).files, 0);
+    rig.sh("git add u");
     let work = rig.work_since(&plan);
     assert_eq!((work.state, work.changed_at.as_second()), (FileState::Committed, 1_600_000_000));
     assert_eq!((work.commits, work.files, work.capped), (4, 2, false));
@@ -145,7 +147,7 @@ fn work_after_an_uncommitted_file_is_counted_from_its_mtime() {
         commit_at(10),
         commit_at(20)
     ));
-    rig.sh("echo ignored > .git/info/exclude; echo new > tracked; echo new > later
+    rig.sh("echo ignored > .git/info/exclude; echo new > tracked; echo new > later; git add later
             touch -d @1600000005 tracked untracked ignored ../outside");
     for (name, state) in [
         ("project/tracked", FileState::Modified),
@@ -172,6 +174,7 @@ fn counting_stops_at_a_limit_and_at_the_edge_of_a_shallow_clone() {
     rig.step("git fetch -q --unshallow");
     assert_eq!((rig.work_since(&plan).commits, rig.work_since(&plan).capped), (2, false));
     (0..600).for_each(|n| _ = rig.sandbox.write(format!("file{n}"), ""));
+    rig.sh("git add .");
     assert_eq!((rig.work_since(&plan).files, rig.work_since(&plan).capped), (500, true));
     let changes = rig.snapshot().changes.known().unwrap().clone();
     assert_eq!((changes.total, changes.lines.len()), (600, 20));

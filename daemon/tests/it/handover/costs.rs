@@ -26,6 +26,7 @@ fn idle<'a>(
 }
 
 fn cold(world: &World) -> Session<'_> {
+    world.out(&["use", "PLAN.md"]);
     idle(world, MODEL, "5m", 180_000, 90)
 }
 
@@ -290,4 +291,12 @@ fn the_prefix_counts_once_where_the_client_gave_no_size_after_a_compaction() {
     session.write_reply("Done.", 39_000);
     session.write_reply("Done.", 180_000);
     assert_eq!(world.json(&["status"])["cost"]["outlook"]["sizes"]["restored"], 5_000);
+}
+
+#[test]
+fn starting_fresh_is_not_advised_on_a_plan_that_was_only_found() {
+    let world = World::new();
+    let told = message(&resume(&idle(&world, MODEL, "5m", 180_000, 90), true, 180_000, Some(0.9)));
+    has(&told, &["$0.90", "resume or /compact"]);
+    lacks(&told, "PLAN.md");
 }

@@ -121,22 +121,24 @@ fn a_plain_clear_gives_the_plan_and_only_the_handoffs_path() {
         let (next, output) = session.clear("new");
         has(&context(&output), &["Stream the archive", "handoffs/old.md"]);
         lacks(&context(&output), RULE);
-        assert_eq!(message(&output), "");
+        lacks(&message(&output), "handoff");
         next.turn("Something else entirely.", 30_000);
         lacks(&next.compact("A summary."), RULE);
     });
 }
 
 #[test]
-fn summary_shows_the_text_and_which_decisions_it_kept() {
+fn summary_shows_its_nearest_line_to_each_decision_and_no_verdict() {
     both(|world| {
         has(&world.out(&["summary"]), &["No compaction summary"]);
         let session = world.talked("s", RULE);
         session.compact("We went on with the archive.");
-        has(&world.out(&["summary"]), &["went on with", "kept 0 of", "lost No temporary files"]);
-        session.compact("We use no temporary files, as the disk is read-only.");
+        has(&world.out(&["summary"]), &["went on with", "No temporary files", "no line shares"]);
+        let reversed = "We will use temporary files, as the disk is not read-only.";
+        session.compact(&format!("We went on.\n{reversed}"));
         let shown = world.out(&["summary"]);
-        has(&shown, &["kept 1 of", "kept No temporary files"]);
-        lacks(&shown, "Thinking.");
+        has(&shown, &["plan     No temporary files", &format!("summary  {reversed}")]);
+        lacks(&shown, "kept");
+        assert_eq!(world.json(&["summary"])["decisions"][0]["nearest"], reversed);
     });
 }

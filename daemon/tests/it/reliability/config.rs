@@ -20,7 +20,7 @@ fn a_broken_config_turns_planpin_off_with_one_message_until_it_is_mended() {
 
     sandbox.config("title = 'branch'\n");
     let mended = Spy::new(&sandbox).warm(&sandbox.session("next")).out;
-    assert!(mended.contains("sessionTitle") && !mended.contains("systemMessage"), "{mended}");
+    assert!(mended.contains("sessionTitle") && !mended.contains("config.toml"), "{mended}");
     assert_eq!(daemon(&sandbox), pid);
 }
 

@@ -95,9 +95,9 @@ fn a_repositorys_filter_and_monitor_never_run_in_the_daemon_and_the_brief_is_rig
     sandbox.git(&["add", "*.low"]);
     sandbox.git(&["commit", "-qm", "Add filtered files"]);
     sandbox.git(&["config", "core.fsmonitor", "monitor"]);
-    fs::remove_file(&runs).unwrap();
     let spy = Spy::new(&sandbox);
     start(&sandbox);
+    fs::remove_file(&runs).unwrap();
     // The sizes are unchanged, so only the filter can tell which file differs.
     sandbox.write("same.low", "ONE");
     sandbox.write("changed.low", "TWO");

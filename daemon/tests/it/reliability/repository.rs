@@ -33,6 +33,7 @@ fn no_event_writes_to_the_repository() {
 #[test]
 fn hooks_looping_beside_add_and_commit_never_make_them_fail() {
     let sandbox = project();
+    sandbox.planpin(&["use", "PLAN.md"]);
     start(&sandbox);
     let sessions =
         [sandbox.session("warm"), sandbox.session("cold").with("PLANPIN_NO_DAEMON", "1")];

@@ -41,6 +41,7 @@ impl Adapter for Claude {
             briefs_at_prompt: false,
             has_turn_events: true,
             has_ledger: true,
+            restores_approved_plan: true,
             has_cache_prices: true,
         }
     }

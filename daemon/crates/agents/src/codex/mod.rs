@@ -39,6 +39,7 @@ impl Adapter for Codex {
             briefs_at_prompt: false,
             has_turn_events: false,
             has_ledger: false,
+            restores_approved_plan: false,
             has_cache_prices: false,
         }
     }

@@ -41,6 +41,7 @@ impl Adapter for Gemini {
             briefs_at_prompt: true,
             has_turn_events: true,
             has_ledger: false,
+            restores_approved_plan: false,
             has_cache_prices: false,
         }
     }

@@ -58,9 +58,7 @@ impl<'a> Payload<'a> {
                 let kind = start_kind(self.source)?;
                 HookEvent::Start(Start { kind, has_title: false, cache: None })
             }
-            EventKind::Prompt => {
-                HookEvent::Prompt(Prompt::Typed(self.prompt.text().unwrap_or_default()))
-            }
+            EventKind::Prompt => HookEvent::Prompt(Prompt::Typed(self.typed().into())),
             EventKind::ToolSucceeded => HookEvent::ToolDone(ToolDone {
                 action: self.action(),
                 window: None,
@@ -68,6 +66,12 @@ impl<'a> Payload<'a> {
             }),
             _ => HookEvent::Irrelevant,
         })
+    }
+
+    /// The prompt without the files that it mentions, which the client appends.
+    fn typed(&self) -> String {
+        let prompt = self.prompt.text().unwrap_or_default();
+        prompt.split("--- Content from referenced files ---").next().unwrap_or_default().to_owned()
     }
 
     fn action(&self) -> ToolAction<'a> {

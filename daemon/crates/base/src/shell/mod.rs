@@ -72,6 +72,11 @@ pub fn output_files(line: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The files that the command edits, replaces or removes.
+pub fn written_files(line: &str) -> Vec<&str> {
+    simple_commands(line).iter().flat_map(SimpleCommand::written).collect()
+}
+
 /// Whether `word` names a test runner or a script that tests, such as `pytest` or `test:unit`.
 pub fn is_tester(word: &str) -> bool {
     is_among(word, TESTERS)

@@ -2,7 +2,7 @@
 
 use planpin_base::snapshot::NeedsOneShot;
 
-use super::git::GitPart;
+use super::git::{self, GitPart};
 use super::layout::{self, Brief, Parts};
 use super::plan::{self, PlanPart, ShownPlan};
 use super::read_first;
@@ -10,7 +10,7 @@ use crate::context::{Capabilities, Context};
 use crate::handoff;
 use crate::job_results::{self, JobResult};
 use crate::plans::{self, DatedPlan, Selection};
-use crate::session::{Session, StartKind};
+use crate::session::{Origin, PlanRef, Session, StartKind};
 use crate::sources::SharedLedger;
 
 /// Whom a brief is for, and when.
@@ -45,13 +45,19 @@ pub fn build(
     let past = Past::of(cx, occasion, selection);
     let mut notes = Vec::new();
     let mut dated = None;
-    let mut plan_part = PlanPart::None;
+    let mut plan_part = if selection.notes.is_empty() { PlanPart::None } else { PlanPart::InNotes };
     if let Some(plan) = &selection.plan {
         match plans::read(cx, plan) {
             Ok(read) => {
                 let dated = dated.insert(plans::date(cx, plan, read)?);
                 notes.extend(read_first::note(cx, plan, &dated.file.plan));
-                plan_part = PlanPart::Read(ShownPlan::new(cx, dated));
+                notes.extend(plans::companion_note(cx, &plan.path));
+                let shown = ShownPlan::new(cx, dated);
+                plan_part = if is_restored(occasion, plan) {
+                    PlanPart::Restored(shown)
+                } else {
+                    PlanPart::Read(shown)
+                };
             }
             Err(why) => plan_part = PlanPart::Unread { path: cx.place.show(&plan.path), why },
         }
@@ -62,6 +68,7 @@ pub fn build(
     let job_results = job_results::current(cx);
     let jobs: Vec<_> = job_results.iter().map(|it| (it.job.name(), it.render(cx.now))).collect();
     let snapshot = cx.git.snapshot()?;
+    let members = cx.git.members()?;
     let words = past.map(|past| move |budget| past.render(budget));
     let parts = Parts {
         kind: occasion.kind,
@@ -71,16 +78,27 @@ pub fn build(
         words: words.as_ref().map(|words| words as &dyn Fn(usize) -> String),
         jobs: &jobs,
         git: snapshot.as_deref().map(|snapshot| GitPart::new(cx.place, snapshot)),
+        members: git::members_block(cx.place, &members),
     };
     let brief = layout::render(&parts, occasion.agent.max_bytes);
     Ok(Built { brief, plan: dated, job_results })
 }
 
 /// What a subagent of `session` is told: the plan's goal and decisions.
-pub fn for_subagent(cx: &Context, session: &Session) -> Option<String> {
-    let plan = plans::current(cx, Some(session)).plan?;
-    let read = plans::read(cx, &plan).ok()?;
-    plan::for_subagent(&cx.place.show(&plan.path), &read.file)
+pub fn for_subagent(cx: &Context, session: &Session) -> Result<Option<String>, NeedsOneShot> {
+    let Some(plan) = plans::current(cx, Some(session))?.plan else { return Ok(None) };
+    let Ok(read) = plans::read(cx, &plan) else { return Ok(None) };
+    Ok(plan::for_subagent(&cx.place.show(&plan.path), &read.file))
+}
+
+/// Whether the client puts this plan back itself: it does for one approved in this very session.
+fn is_restored(occasion: &Occasion, plan: &PlanRef) -> bool {
+    let began = occasion.session.and_then(|session| session.state.first_at);
+    occasion.kind == StartKind::Compact
+        && occasion.agent.restores_approved_plan
+        && plan.origin == Origin::Approved
+        && plan.kept.is_none()
+        && began.is_some_and(|began| plan.at >= began)
 }
 
 impl Past {

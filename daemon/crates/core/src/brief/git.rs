@@ -7,6 +7,7 @@ use planpin_base::snapshot::{Changes, Divergence, Head, Snapshot};
 use planpin_base::text::{self, units};
 
 use crate::place::Place;
+use crate::sources::Member;
 
 const BLOCK: &str = "git";
 /// A subject past git's usual 72 columns is rarely worth more tokens than this.
@@ -17,6 +18,8 @@ const SHORT_SUBJECT_UNITS: usize = 40;
 const PATH_UNITS: usize = 400;
 /// For a branch name, an operation or a reason.
 const PHRASE_UNITS: usize = 120;
+/// For one repository among several.
+const MEMBER_UNITS: usize = 200;
 
 pub struct GitPart<'a> {
     pub snapshot: &'a Snapshot,
@@ -45,7 +48,7 @@ impl<'a> GitPart<'a> {
     }
 
     /// The branch and how it stands to its upstream, in one line.
-    pub fn branch(&self) -> String {
+    fn branch(&self) -> String {
         let head = match self.snapshot.head.known() {
             Ok(Head::Branch { name }) => phrase(name),
             Ok(Head::Unborn { name }) => format!("{} (no commits yet)", phrase(name)),
@@ -64,6 +67,20 @@ impl<'a> GitPart<'a> {
                 format!("{head}; ahead and behind {name}: {}", unknown(reason))
             }
         }
+    }
+
+    /// The branch, the count of uncommitted paths and any operation, in one line.
+    pub fn summary(&self) -> String {
+        let mut line = self.branch();
+        line += &match self.snapshot.changes.known() {
+            Ok(changes) if changes.total == 0 => "; clean".to_owned(),
+            Ok(changes) => format!("; {}", text::count(changes.total, "uncommitted path")),
+            Err(_) => "; uncommitted paths unknown".to_owned(),
+        };
+        if let Some(operation) = &self.snapshot.operation {
+            line += &format!("; {} in progress", phrase(operation));
+        }
+        line
     }
 
     fn body(&self, paths: usize, subject_units: usize) -> String {
@@ -115,6 +132,20 @@ impl<'a> GitPart<'a> {
             );
         }
     }
+}
+
+/// One line for each repository in a folder of them. Empty if there are none.
+pub fn members_block(place: &Place, members: &[Member]) -> String {
+    if members.is_empty() {
+        return String::new();
+    }
+    let mut body = "Repositories in this folder, each with its branch:".to_owned();
+    for member in members {
+        let state = GitPart { snapshot: &member.snapshot, root: None }.summary();
+        body.push('\n');
+        body += &text::shorten(&format!("{}: {state}", place.show(&member.root)), MEMBER_UNITS);
+    }
+    text::block(BLOCK, &body)
 }
 
 fn phrase(text: &str) -> String {

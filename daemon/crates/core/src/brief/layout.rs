@@ -31,6 +31,8 @@ pub struct Parts<'a> {
     /// The results of jobs, each by name.
     pub jobs: &'a [(&'static str, String)],
     pub git: Option<GitPart<'a>>,
+    /// In a folder of repositories, the state of each.
+    pub members: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -67,14 +69,20 @@ fn within(parts: &Parts, cap: usize) -> Brief {
     let title = title(parts.kind);
     let notes = lines_within(parts.notes, cap / 8);
     let jobs: Vec<_> = parts.jobs.iter().filter(|(_, text)| units(text) <= cap / 6).collect();
-    let fixed = [&title, &notes].into_iter().chain(jobs.iter().map(|(_, text)| text));
+    let fixed =
+        [&title, &notes, &parts.members].into_iter().chain(jobs.iter().map(|(_, text)| text));
     let fixed: usize =
         fixed.filter(|it| !it.is_empty()).map(|it| units(it) + SEPARATOR.len()).sum();
     // Separators also follow the plan and the words.
     let Shared { plan, words, git } =
         share(parts, cap, cap.saturating_sub(fixed + 2 * SEPARATOR.len()));
-    let has_plan = !matches!(parts.plan, PlanPart::None);
-    if !has_plan && notes.is_empty() && words.is_empty() && git.is_empty() {
+    let has_plan = !matches!(parts.plan, PlanPart::None | PlanPart::InNotes);
+    if !has_plan
+        && notes.is_empty()
+        && words.is_empty()
+        && git.is_empty()
+        && parts.members.is_empty()
+    {
         return Brief::default();
     }
     let mut brief = Brief { plan_budget: plan.budget, ..Brief::default() };
@@ -86,6 +94,7 @@ fn within(parts: &Parts, cap: usize) -> Brief {
         brief.add(name, text);
     }
     brief.add("git", &git);
+    brief.add("git", &parts.members);
     brief
 }
 

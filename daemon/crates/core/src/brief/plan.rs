@@ -6,22 +6,27 @@ use crate::context::Context;
 use crate::plan_file::PlanFile;
 use crate::plans::DatedPlan;
 
-/// A finished plan that has not been touched for this long is history, and gets one line.
-const OLD_SECS: i64 = 7 * 86_400;
 /// A subagent has a task of its own, and needs only what constrains it.
 const SUBAGENT_CAP: usize = 1_500;
 const BLOCK: &str = "plan";
 
 pub enum PlanPart<'a> {
     None,
-    Unread { path: String, why: String },
+    /// There is none, and the notes say why.
+    InNotes,
+    Unread {
+        path: String,
+        why: String,
+    },
     Read(ShownPlan<'a>),
+    /// The client has put the text back itself.
+    Restored(ShownPlan<'a>),
 }
 
 pub struct ShownPlan<'a> {
     pub path: String,
     pub file: &'a PlanFile,
-    pub age_secs: i64,
+    pub is_replaced: bool,
     pub stale: Option<&'a str>,
 }
 
@@ -36,13 +41,14 @@ impl PlanPart<'_> {
     pub fn render(&self, budget: usize, room: usize) -> RenderedPlan {
         let line = match self {
             Self::None => "No plan file was found here; `planpin init` creates one.".to_owned(),
+            Self::InNotes => String::new(),
+            Self::Restored(shown) => format!(
+                "Plan: {}, approved in plan mode. The client restores its text, so it is not repeated here.",
+                shown.path
+            ),
             Self::Unread { path, why } => format!("The plan, {path}, was not read: {why}."),
             Self::Read(shown) if shown.file.plan.is_empty() => {
                 format!("The plan, {}, is empty.", shown.path)
-            }
-            Self::Read(shown) if shown.file.plan.is_finished() && shown.age_secs >= OLD_SECS => {
-                let age = text::span(shown.age_secs);
-                format!("The plan, {}, is finished and last changed {age} ago.", shown.path)
             }
             Self::Read(shown) => return shown.render(budget, room.saturating_sub(self.overhead())),
         };
@@ -63,7 +69,7 @@ impl<'a> ShownPlan<'a> {
         Self {
             path: cx.place.show(&dated.path),
             file: &dated.file,
-            age_secs: cx.seconds_since(dated.changed_at),
+            is_replaced: dated.is_replaced,
             stale: dated.stale.as_deref(),
         }
     }
@@ -93,7 +99,15 @@ impl<'a> ShownPlan<'a> {
             (false, Some(steps)) => format!(" ({steps})"),
             (false, None) => String::new(),
         };
-        let mut heading = format!("Plan: {extent} {}{state}.", self.path);
+        let mut heading = if self.is_replaced {
+            format!(
+                "Plan: {extent} this session's own last version of {}{state}.\nAnother session has \
+                 since replaced that file with a different plan.",
+                self.path
+            )
+        } else {
+            format!("Plan: {extent} {}{state}.", self.path)
+        };
         if let Some(evidence) = self.stale {
             heading += &format!("\nIt may be stale: {evidence}.");
         }

@@ -1,5 +1,6 @@
 //! Gathers what a session's handoff says besides its ledger.
 
+use planpin_base::snapshot::NeedsOneShot;
 use planpin_plan::{Plan, State};
 
 use crate::context::Context;
@@ -14,9 +15,13 @@ pub struct Document {
 }
 
 /// Without `git`, the handoff names only the branch, which takes no scan.
-pub fn compose(cx: &Context, session: &Session, git: Option<String>) -> Document {
+pub fn compose(
+    cx: &Context,
+    session: &Session,
+    git: Option<String>,
+) -> Result<Document, NeedsOneShot> {
     let ledger = cx.transcripts.ledger(session);
-    let plan = plans::current(cx, Some(session)).plan;
+    let plan = plans::current(cx, Some(session))?.plan;
     let read = plan.as_ref().and_then(|plan| plans::read(cx, plan).ok());
     let path = plan.map(|plan| plan.path.display().to_string()).unwrap_or_default();
     let git = git.or_else(|| Some(format!("Branch: {}", cx.git.branch()?)));
@@ -28,7 +33,7 @@ pub fn compose(cx: &Context, session: &Session, git: Option<String>) -> Document
         git: git.as_deref(),
         model_written: account.as_ref().map(|account| account.text.as_str()),
     };
-    Document { text: handoff::document(&ledger, &context), words: ledger.words().count() }
+    Ok(Document { text: handoff::document(&ledger, &context), words: ledger.words().count() })
 }
 
 fn facts<'a>(path: &'a str, plan: &'a Plan) -> PlanFacts<'a> {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::recent::{self, DESIGN_SESSIONS};
 use crate::context::Context;
-use crate::plans::{self, DatedPlan};
+use crate::plans::{self, DatedPlan, Selection};
 use crate::session::{Origin, PlanRef, Session};
 
 /// A plan-mode file that was approved longer ago than this was for other work.
@@ -44,14 +44,21 @@ pub fn check(cx: &Context, named: Option<PathBuf>) -> Result<Readiness, NeedsOne
     let sessions = recent::sessions(cx, DESIGN_SESSIONS);
     let draft = latest_draft(cx, &sessions);
     let is_named = named.is_some();
-    let plan = match named {
-        Some(path) => Some(plans::reference(cx, path, Origin::Chosen, None)),
-        None => recent::plan_to_hand_over(cx, &sessions).or(draft.clone()),
+    let selection = match named {
+        Some(path) => Selection::of(plans::reference(cx, path, Origin::Chosen, None)),
+        None => recent::plan_to_hand_over(cx, &sessions)?,
     };
-    let Some(plan) = plan else {
-        let fix = "Run `planpin init`, or name one with `planpin use FILE`.";
-        let faults = vec![Obstacle::new("No plan was found.", fix)];
-        return Ok(Readiness { faults, ..Readiness::default() });
+    let Some(plan) = selection.plan.or(draft.clone()) else {
+        let obstacle = if selection.notes.is_empty() {
+            Obstacle::new(
+                "No plan was found.",
+                "Run `planpin init`, or name one with `planpin use FILE`.",
+            )
+        } else {
+            let what = format!("There is no current plan. {}", selection.notes.join(" "));
+            Obstacle::new(what, "Bring one up to date, or name one with `planpin use FILE`.")
+        };
+        return Ok(Readiness { faults: vec![obstacle], ..Readiness::default() });
     };
     let dated = match plans::read(cx, &plan) {
         Ok(read) => plans::date(cx, &plan, read)?,
@@ -146,8 +153,9 @@ fn newer_draft(cx: &Context, dated: &DatedPlan, draft: &PlanRef) -> Option<Obsta
 }
 
 fn saved_at(cx: &Context, plan: &Path, draft: &Path) -> Option<Timestamp> {
-    let choice = cx.records.choice(&cx.place.root)?;
-    (choice.plan == plan && choice.saved_from.as_deref() == Some(draft)).then_some(choice.at)
+    let choice = plans::choice(cx)?;
+    (choice.plan.as_deref() == Some(plan) && choice.saved_from.as_deref() == Some(draft))
+        .then_some(choice.at)
 }
 
 fn is_copy_of(cx: &Context, dated: &DatedPlan, draft: &PlanRef) -> bool {

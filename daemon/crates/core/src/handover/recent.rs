@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
+use planpin_base::snapshot::NeedsOneShot;
 
 use crate::context::Context;
-use crate::plans;
+use crate::plans::{self, Selection};
 use crate::session::{Origin, PlanRef, Session};
 
 /// The design that a plan comes from was discussed in one of the latest sessions.
@@ -35,21 +36,21 @@ pub fn approval<'a>(cx: &Context, sessions: &'a [Session]) -> Option<Approval<'a
         .max_by_key(|approval| approval.plan.at)
 }
 
-/// What a new session would start on, unless the latest one wrote or approved another plan.
-pub fn plan_to_hand_over(cx: &Context, sessions: &[Session]) -> Option<PlanRef> {
-    let start = plans::current(cx, None).plan;
-    if start.as_ref().is_some_and(|start| start.origin == Origin::Variable) {
-        return start;
+/// What a new session would start on, unless the latest one took up another plan.
+pub fn plan_to_hand_over(cx: &Context, sessions: &[Session]) -> Result<Selection, NeedsOneShot> {
+    let start = plans::current(cx, None)?;
+    if start.plan.as_ref().is_some_and(|start| start.origin == Origin::Variable) {
+        return Ok(start);
     }
-    let chosen_at = cx.records.choice(&cx.place.root).map(|choice| choice.at);
     if let Some(latest) = sessions.iter().find(|session| session.state.has_worked)
         && let Some(plan) = &latest.state.plan
-        && matches!(plan.origin, Origin::Written | Origin::Approved)
-        && Some(plan.at) > chosen_at
+        && matches!(plan.origin, Origin::Written | Origin::Approved | Origin::Mentioned)
+        && plan.kept.is_none()
+        && plans::choice(cx).is_none_or(|choice| plan.at > choice.at)
         && plan.path.starts_with(&cx.place.root)
         && cx.files.exists(&plan.path)
     {
-        return Some(plan.clone());
+        return Ok(Selection::of(plan.clone()));
     }
-    start
+    Ok(start)
 }

@@ -4,10 +4,10 @@ use planpin_base::snapshot::NeedsOneShot;
 use planpin_base::text;
 
 use super::hook::Hook;
-use super::{news, stale};
+use super::{branch, news, own_plan, stale};
 use crate::brief::{self, Built, Occasion};
 use crate::decision::Effect;
-use crate::plans::Selection;
+use crate::plans::{self, Selection};
 use crate::session::{Event, Notice, StartKind};
 
 /// Less of a transcript than this is searched again at the next event, which spares the journal a
@@ -15,13 +15,18 @@ use crate::session::{Event, Notice, StartKind};
 const UNRECORDED_BYTES: u64 = 256 << 10;
 
 pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(), NeedsOneShot> {
+    own_plan::adopt(hook, selection);
+    branch::note(hook, true);
     let agent = hook.sender.capabilities;
-    let saves_handoff = kind == StartKind::Compact && agent.has_ledger && refresh_handoff(hook);
+    let saves_handoff = kind == StartKind::Compact && agent.has_ledger && refresh_handoff(hook)?;
     let occasion = Occasion { kind, agent, session: Some(&hook.session), saves_handoff };
     let Built { brief, plan, job_results } = brief::build(hook.cx, &occasion, selection)?;
     if let Some(plan) = plan {
         hook.saw(&plan.file);
         stale::remember(hook, &plan, None);
+        if kind != StartKind::Compact && brief.plan_budget > 0 {
+            own_plan::announce(hook, &plan.path, &plan.file);
+        }
     } else {
         // If the plan is gone, the brief has said so.
         news::note_removal(hook);
@@ -53,7 +58,7 @@ pub fn give_if_due(hook: &mut Hook, start: Option<StartKind>) -> Result<bool, Ne
         hook.record(Event::Started { kind });
     }
     hook.response().context.clear();
-    let selection = hook.select_plan();
+    let selection = plans::current(hook.cx, Some(&hook.session))?;
     give(hook, kind, &selection)?;
     Ok(true)
 }
@@ -78,18 +83,18 @@ fn was_compacted(hook: &mut Hook) -> bool {
 
 /// Has the handoff saved unless it is current, and returns whether it will be. The brief points to
 /// it even if no event came before the compaction.
-fn refresh_handoff(hook: &mut Hook) -> bool {
+fn refresh_handoff(hook: &mut Hook) -> Result<bool, NeedsOneShot> {
     let ledger = hook.cx.transcripts.ledger(&hook.session);
     let handoff = &hook.state().handoff;
     let is_current = handoff.words == Some(ledger.words().count())
         && (handoff.is_current || is_newer_than_transcript(hook));
     if ledger.is_empty() || is_current {
-        return false;
+        return Ok(false);
     }
     // A ledger that is still borrowed would have to be copied when it is next read.
     drop(ledger);
     hook.effect(Effect::StoreLedger);
-    hook.save_handoff().is_some()
+    Ok(hook.save_handoff()?.is_some())
 }
 
 fn is_newer_than_transcript(hook: &Hook) -> bool {

@@ -1,6 +1,7 @@
 //! A compaction: the handoff before it, the summary after.
 
 use planpin_base::redact::redact;
+use planpin_base::snapshot::NeedsOneShot;
 
 use super::blocking;
 use super::hook::Hook;
@@ -15,20 +16,21 @@ In the summary, please keep:
 - the exact commands that matter, with their outcome;
 - the rules and corrections that the user gave, in their own words.";
 
-pub fn before(hook: &mut Hook, is_manual: bool) {
+pub fn before(hook: &mut Hook, is_manual: bool) -> Result<(), NeedsOneShot> {
     hook.note_client();
     hook.effect(Effect::StoreLedger);
     let is_repeat = hook.state().handoff.has_blocked && hook.state().handoff.is_current;
-    let handoff = hook.save_handoff();
+    let handoff = hook.save_handoff()?;
     if !is_manual {
         // At a manual one, any output makes the client discard a summary that it has ready.
         hook.response().plain = Some(FOR_THE_SUMMARISER.to_owned());
-        return;
+        return Ok(());
     }
     if handoff.is_some() && hook.cx.config.handoff.model && !is_repeat {
         hook.start_job(Job::Model);
     }
     blocking::consider(hook, handoff.as_deref());
+    Ok(())
 }
 
 pub fn after(hook: &mut Hook, is_manual: bool, summary: Option<&str>) {

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use planpin_base::snapshot::NeedsOneShot;
+
 use crate::context::{Capabilities, Context};
 use crate::decision::{Decision, Effect, Response};
 use crate::event::Caller;
 use crate::handover::document;
 use crate::job::Job;
 use crate::plan_file::PlanFile;
-use crate::plans::{self, Selection};
 use crate::session::{Client, Event, IndexKind, Notice, Session, SessionState};
 
 /// Where a hook comes from.
@@ -125,26 +126,15 @@ impl<'a> Hook<'a> {
         self.session.is_tracked && self.state().client.attended == Some(true)
     }
 
-    /// Finds the session's plan, and records it if it is another than before.
-    pub fn select_plan(&mut self) -> Selection {
-        let selection = plans::current(self.cx, Some(&self.session));
-        if let Some(plan) = &selection.plan
-            && self.state().plan.as_ref() != Some(plan)
-        {
-            self.record(Event::Bound(plan.clone()));
-        }
-        selection
-    }
-
     /// Records that the agent knows this version of the plan, so later changes can be told apart.
     pub fn saw(&mut self, file: &PlanFile) {
         if self.session.is_tracked && self.state().seen_plan != Some(file.version) {
-            self.saw_version(file.version, Some(file.plan.text().to_owned()));
+            self.saw_version(file.version, file.title_hash(), Some(file.plan.text().to_owned()));
         }
     }
 
-    pub fn saw_version(&mut self, version: u64, text: Option<String>) {
-        self.record(Event::SawPlan { version });
+    pub fn saw_version(&mut self, version: u64, title: Option<u64>, text: Option<String>) {
+        self.record(Event::SawPlan { version, title });
         if self.cx.config.store_words
             && let Some(text) = text
         {
@@ -153,15 +143,15 @@ impl<'a> Hook<'a> {
     }
 
     /// Has the handoff saved, and returns where it will be.
-    pub fn save_handoff(&mut self) -> Option<PathBuf> {
+    pub fn save_handoff(&mut self) -> Result<Option<PathBuf>, NeedsOneShot> {
         if !(self.session.is_tracked && self.cx.config.store_words && self.sender.can_save_handoff)
         {
-            return None;
+            return Ok(None);
         }
-        let document = document::compose(self.cx, &self.session, None);
+        let document = document::compose(self.cx, &self.session, None)?;
         self.record(Event::HandoffSaved { words: document.words });
         self.decision.handoff = Some(document.text);
-        Some(self.cx.records.handoff_path(&self.session.id))
+        Ok(Some(self.cx.records.handoff_path(&self.session.id)))
     }
 
     /// Has the shim start a job, unless it is running.

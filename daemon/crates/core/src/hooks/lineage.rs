@@ -76,7 +76,7 @@ fn after_clear(hook: &mut Hook) -> Vec<String> {
                 notes.push(format!(
                     "The cleared session's plan from plan mode is not shown: {path}."
                 ));
-            } else {
+            } else if !is_choice_of_another_branch(hook, &plan) {
                 hook.record(Event::Bound(plan));
             }
         }
@@ -90,6 +90,15 @@ fn after_clear(hook: &mut Hook) -> Vec<String> {
     notes
 }
 
+fn is_choice_of_another_branch(hook: &Hook, plan: &PlanRef) -> bool {
+    let choices = hook.cx.records.choices(&hook.cx.place.root);
+    let mut of_plan = choices.iter().filter(|it| it.plan.as_ref() == Some(&plan.path)).peekable();
+    let branch = hook.cx.git.branch().unwrap_or_default();
+    plan.origin == Origin::Chosen
+        && of_plan.peek().is_some()
+        && !of_plan.any(|it| it.holds_on(&branch))
+}
+
 /// A fork has its parent's conversation, so it knows what its parent knew.
 fn fork(hook: &mut Hook, parent: &Session) {
     if let Some(plan) = &parent.state.plan {
@@ -97,7 +106,7 @@ fn fork(hook: &mut Hook, parent: &Session) {
     }
     if let Some(version) = parent.state.seen_plan {
         let text = hook.cx.records.seen_plan(&parent.id, version);
-        hook.saw_version(version, text);
+        hook.saw_version(version, parent.state.seen_title, text);
     }
     if let Some(plan) = plan_of(hook, parent)
         && parent.state.plan.as_ref() != Some(&plan)
@@ -133,7 +142,7 @@ fn receive(hook: &mut Hook, giver: &Session) -> Vec<String> {
 /// An earlier session's plan, counting a `planpin use` that no hook of its own has seen.
 fn plan_of(hook: &Hook, earlier: &Session) -> Option<PlanRef> {
     earlier.state.plan.as_ref()?;
-    plans::current(hook.cx, Some(earlier)).plan
+    plans::known(hook.cx, earlier)
 }
 
 /// The session that this client ran before this one.

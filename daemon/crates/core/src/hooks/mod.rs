@@ -1,12 +1,14 @@
 //! Decides what to do at each hook: a context, a session and an event in, a decision out.
 
 mod blocking;
+mod branch;
 mod briefing;
 mod compact;
 mod costs;
 mod hook;
 mod lineage;
 mod news;
+mod own_plan;
 mod stale;
 mod start;
 mod status_line;
@@ -33,21 +35,21 @@ pub fn handle(
     let mut hook = Hook::new(cx, sender, session);
     match event {
         // A subagent gets its own text, and changes nothing in its parent's session.
-        HookEvent::SubagentStart => brief_subagent(&mut hook),
-        HookEvent::Start(_) if sender.caller.is_subagent => brief_subagent(&mut hook),
+        HookEvent::SubagentStart => brief_subagent(&mut hook)?,
+        HookEvent::Start(_) if sender.caller.is_subagent => brief_subagent(&mut hook)?,
         HookEvent::StatusLine(status) => status_line::show(&mut hook, status),
         _ if sender.caller.is_subagent => {}
         HookEvent::Start(start) => start::session(&mut hook, start)?,
         HookEvent::Prompt(prompt) => turn::prompt(&mut hook, prompt)?,
         HookEvent::TurnEnd(end) => turn::end_of_turn(&mut hook, end)?,
         HookEvent::End { reason, prompt_id } => {
-            turn::end_of_session(&mut hook, *reason, prompt_id.as_deref());
+            turn::end_of_session(&mut hook, *reason, prompt_id.as_deref())?;
         }
         HookEvent::PlanProposed { path, prompt_id } => {
             tool::proposed(&mut hook, path, prompt_id.clone());
         }
         HookEvent::ToolDone(done) => tool::done(&mut hook, done)?,
-        HookEvent::BeforeCompact { is_manual } => compact::before(&mut hook, *is_manual),
+        HookEvent::BeforeCompact { is_manual } => compact::before(&mut hook, *is_manual)?,
         HookEvent::AfterCompact { is_manual, summary } => {
             compact::after(&mut hook, *is_manual, summary.as_deref());
         }
@@ -58,7 +60,8 @@ pub fn handle(
     Ok(hook.into_decision())
 }
 
-fn brief_subagent(hook: &mut Hook) {
-    let text = brief::for_subagent(hook.cx, &hook.session);
+fn brief_subagent(hook: &mut Hook) -> Result<(), NeedsOneShot> {
+    let text = brief::for_subagent(hook.cx, &hook.session)?;
     hook.response().context.extend(text);
+    Ok(())
 }

@@ -6,11 +6,11 @@ use planpin_base::snapshot::NeedsOneShot;
 use planpin_base::text;
 
 use super::hook::Hook;
-use super::stale;
+use super::{own_plan, stale};
 use crate::brief::{PlanPart, ShownPlan};
 use crate::job_results;
 use crate::plan_file::PlanFile;
-use crate::plans::{self, DatedPlan, ReadPlan, Selection};
+use crate::plans::{self, DatedPlan, ReadPlan};
 use crate::session::{Event, Notice, PlanRef};
 
 /// A notice interrupts work, so it is kept well under a brief's size.
@@ -22,25 +22,63 @@ pub fn deliver(hook: &mut Hook) -> Result<(), NeedsOneShot> {
     if !hook.session.is_tracked {
         return Ok(());
     }
-    let Selection { plan, notes } = hook.select_plan();
-    if let Some(plan) = plan
-        && let Ok(read) = plans::read(hook.cx, &plan)
-    {
-        if hook.state().seen_plan.is_some() {
-            report_changes(hook, &plan, &read.file, &read.file);
-        } else if hook.state().last_start.is_some() {
-            // Without a start on record, what the agent has been told is unknown.
-            introduce(hook, &plan, read.clone(), notes);
-        }
-        hook.saw(&read.file);
-        stale::report(hook, &plan, read)?;
-    } else if let Some(path) = note_removal(hook) {
-        let path = hook.cx.place.show(&path);
-        hook.told(Notice::Plan, Some(&format!("{path} was removed")));
-        hook.tell_agent(&format!("the plan, {path}, no longer exists."));
+    let known = hook.state().seen_plan.and(hook.state().plan.clone());
+    let selection = plans::during_turn(hook.cx, &hook.session)?;
+    let was_just_replaced = own_plan::adopt(hook, &selection);
+    match (selection.plan, known) {
+        (Some(plan), _) if was_just_replaced => report_replacement(hook, &plan),
+        // The agent has its own copy, and the file is no longer its concern.
+        (Some(plan), _) if plan.kept.is_some() => {}
+        (Some(plan), _) => report_on(hook, &plan, selection.notes)?,
+        (None, Some(known)) => report_loss(hook, &known, &selection.notes),
+        (None, None) => {}
     }
     report_jobs(hook);
     Ok(())
+}
+
+fn report_on(hook: &mut Hook, plan: &PlanRef, notes: Vec<String>) -> Result<(), NeedsOneShot> {
+    let Ok(read) = plans::read(hook.cx, plan) else {
+        report_loss(hook, plan, &[]);
+        return Ok(());
+    };
+    if hook.state().seen_plan.is_some() {
+        report_changes(hook, plan, &read.file, &read.file);
+    } else if hook.state().last_start.is_some() {
+        // Without a start on record, what the agent has been told is unknown.
+        introduce(hook, plan, read.clone(), notes);
+    }
+    hook.saw(&read.file);
+    stale::report(hook, plan, read)
+}
+
+/// Tells the agent that the plan which it knew is gone, or is no longer its plan.
+fn report_loss(hook: &mut Hook, known: &PlanRef, notes: &[String]) {
+    let path = hook.cx.place.show(&known.path);
+    if note_removal(hook).is_some() {
+        hook.told(Notice::Plan, Some(&format!("{path} was removed")));
+        hook.tell_agent(&format!("the plan, {path}, no longer exists."));
+    } else if hook.state().plan.is_none() {
+        let fact = format!("{path} is no longer this session's plan");
+        hook.told(Notice::Plan, Some(&fact));
+        hook.tell_agent(format!("{fact}. {}", notes.join(" ")).trim_end());
+    }
+}
+
+fn report_replacement(hook: &mut Hook, plan: &PlanRef) {
+    let path = hook.cx.place.show(&plan.path);
+    let own = match plans::read(hook.cx, plan) {
+        Ok(read) => {
+            let own = read.file.fit(hook.cx.config.plan.budget.min(WHOLE_PLAN_UNITS));
+            let extent = if own.whole { "" } else { ", in part" };
+            format!("This session's own last version{extent}:\n{}", text::block("plan", &own.text))
+        }
+        Err(_) => "No copy of this session's own is stored.".to_owned(),
+    };
+    hook.tell_agent(&format!(
+        "another session has replaced {path} with a different plan, so the file no longer holds \
+         this session's. {own}"
+    ));
 }
 
 /// Records that the agent knows its plan to be gone, and returns the path if that is news.
@@ -87,6 +125,9 @@ fn introduce(hook: &mut Hook, plan: &PlanRef, read: ReadPlan, notes: Vec<String>
     lines.extend(notes);
     hook.told(Notice::Plan, Some(&format!("the plan is now {path}")));
     hook.tell_agent(&lines.join("\n"));
+    if !plan.is_own() {
+        own_plan::announce(hook, &plan.path, &dated.file);
+    }
 }
 
 fn report_jobs(hook: &mut Hook) {

@@ -32,23 +32,23 @@ pub fn remember(hook: &mut Hook, dated: &DatedPlan, summary: Option<&str>) {
     let date = PlanDate { version: dated.file.version, changed_at: dated.changed_at };
     if dated.stale.is_some() {
         hook.once(Notice::Stale { version: date.version }, summary);
-    } else if dated.state.is_some() && hook.state().plan_date != Some(date) {
+    } else if dated.commits.is_some() && hook.state().plan_date != Some(date) {
         hook.record(Event::PlanDated(date));
     }
 }
 
-/// Only a version that git has dated can be called young, since a checkout resets a file's time.
+/// In git, only a version that it has dated can be called young, since a checkout resets a file's time.
 fn is_too_young(hook: &Hook, read: &ReadPlan) -> bool {
-    let Some(date) = hook.state().plan_date else { return false };
-    let age = hook.cx.seconds_since(read.modified.min(date.changed_at));
-    date.version == read.file.version && age < i64::from(hook.cx.config.plan.stale_minutes) * 60
+    let changed_at = match hook.state().plan_date {
+        Some(date) if date.version == read.file.version => read.modified.min(date.changed_at),
+        _ if hook.cx.place.is_in_git => return false,
+        _ => read.modified,
+    };
+    hook.cx.seconds_since(changed_at) < i64::from(hook.cx.config.plan.stale_minutes) * 60
 }
 
 /// Whether the worktree's state can be had without slowing every tool call.
 fn may_look(hook: &mut Hook) -> bool {
-    if !hook.cx.place.is_in_git {
-        return false;
-    }
     if !hook.cx.git.is_slow() {
         return true;
     }

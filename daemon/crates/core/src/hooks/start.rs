@@ -4,11 +4,12 @@ use planpin_base::snapshot::NeedsOneShot;
 use planpin_base::text;
 
 use super::hook::Hook;
-use super::{briefing, costs, lineage, news};
+use super::{branch, briefing, costs, lineage, news, own_plan};
 use crate::config::Title;
 use crate::decision::Effect;
 use crate::event::Start;
 use crate::job::Job;
+use crate::plans::Selection;
 use crate::session::{Event, IndexKind, Origin, StartKind};
 use crate::{job_results, plans};
 
@@ -23,13 +24,13 @@ pub fn session(hook: &mut Hook, start: &Start) -> Result<(), NeedsOneShot> {
         notes = lineage::inherit(hook, start.kind);
     }
     let is_known = has_journal || hook.state().plan.is_some();
-    let mut selection = hook.select_plan();
+    let mut selection = plans::current(hook.cx, Some(&hook.session))?;
     selection.notes.extend(notes);
     match start.kind {
         // A start typed by hand has no prompt to follow it.
         _ if hook.sender.capabilities.briefs_at_prompt && hook.session.is_tracked => {}
         // A resumed conversation still holds its brief.
-        StartKind::Resume | StartKind::Fork => resume(hook, start, is_known)?,
+        StartKind::Resume | StartKind::Fork => resume(hook, start, &selection, is_known)?,
         kind => briefing::give(hook, kind, &selection)?,
     }
     hook.response().watch = selection.plan.map(|plan| plan.path);
@@ -62,8 +63,18 @@ fn record_start(hook: &mut Hook, kind: StartKind) {
 }
 
 /// What changed while the session was closed is told at its first prompt.
-fn resume(hook: &mut Hook, start: &Start, is_known: bool) -> Result<(), NeedsOneShot> {
+fn resume(
+    hook: &mut Hook,
+    start: &Start,
+    selection: &Selection,
+    is_known: bool,
+) -> Result<(), NeedsOneShot> {
     hook.effect(Effect::StoreLedger);
+    branch::report_change(hook);
+    // Any other change of plan is news, which is delivered as between turns.
+    if !is_known || hook.state().plan.is_none() {
+        own_plan::adopt(hook, selection);
+    }
     // A conversation with no record, such as a fork made on the command line, is taken to know the
     // plan that it would have found.
     if !is_known

@@ -1,6 +1,7 @@
 //! The status line: plan progress, context fill and the time left on the cache.
 //!
-//! The client asks several times a second, so this never scans and never records.
+//! The client asks several times a second, so this never records, and looks for a plan only until
+//! the session's first hook.
 
 use planpin_base::text;
 
@@ -17,7 +18,10 @@ pub fn show(hook: &mut Hook, status: &StatusLine) {
 }
 
 fn plan(hook: &Hook) -> Option<String> {
-    let plan = plans::current(hook.cx, Some(&hook.session)).plan?;
+    let plan = match hook.state().first_at {
+        Some(_) => plans::known(hook.cx, &hook.session)?,
+        None => plans::current(hook.cx, None).ok()?.plan?,
+    };
     let file = plans::read(hook.cx, &plan).ok()?.file;
     Some(match file.plan.progress() {
         Some(progress) => format!("plan {}/{}", progress.done, progress.total),

@@ -7,7 +7,7 @@ use planpin_base::shell;
 use planpin_base::snapshot::NeedsOneShot;
 
 use super::hook::Hook;
-use super::{briefing, lineage, news};
+use super::{briefing, lineage, news, own_plan};
 use crate::context::Context;
 use crate::event::{Edit, ToolAction, ToolDone};
 use crate::plan_file::PlanFile;
@@ -70,7 +70,7 @@ pub fn done(hook: &mut Hook, done: &ToolDone) -> Result<(), NeedsOneShot> {
 pub fn approve(hook: &mut Hook, path: PathBuf) -> bool {
     let exists = hook.cx.files.exists(&path);
     if exists {
-        take_up(hook, path, Origin::Approved);
+        own_plan::take_up(hook, path, Origin::Approved);
     }
     exists
 }
@@ -80,7 +80,7 @@ fn note_write(hook: &mut Hook, done: &ToolDone, path: PathBuf) {
     match hook.state().plan.clone().filter(|plan| is_same_file(hook.cx, &plan.path, &path)) {
         Some(plan) if is_draft && plan.origin == Origin::Approved => note_redraft(hook, plan),
         Some(plan) => note_own_edit(hook, done, plan),
-        None if !is_draft && is_plan(hook, &path) => take_up(hook, path, Origin::Written),
+        None if !is_draft && is_plan(hook, &path) => own_plan::take_up(hook, path, Origin::Written),
         None => {}
     }
 }
@@ -101,20 +101,14 @@ fn is_plan(hook: &Hook, path: &Path) -> bool {
     // From inside a submodule, the session may write in the project around it.
     let around = hook.state().plan.as_ref().map(|plan| &plan.root);
     let mut roots = [&cx.place.root].into_iter().chain(around);
-    match roots.find_map(|root| location_in(cx, root, path)) {
+    match roots.find_map(|root| Location::in_root(cx, root, path)) {
         Some(Location::Plan) => cx.files.exists(path),
         Some(Location::Namesake) => {
             let candidate = plans::reference(cx, path.to_owned(), Origin::Written, None);
             plans::read(cx, &candidate).is_ok_and(|read| read.file.plan.progress().is_some())
         }
-        Some(Location::Other) | None => false,
+        Some(Location::Other | Location::Foreign) | None => false,
     }
-}
-
-fn location_in(cx: &Context, root: &Path, path: &Path) -> Option<Location> {
-    let file = path.strip_prefix(root).ok()?;
-    let cwd = cx.place.cwd.strip_prefix(root).ok()?;
-    Some(Location::of(file, cwd, &cx.config.plan.names))
 }
 
 fn note_redraft(hook: &mut Hook, plan: PlanRef) {
@@ -125,13 +119,15 @@ fn note_redraft(hook: &mut Hook, plan: PlanRef) {
 
 fn note_own_edit(hook: &mut Hook, done: &ToolDone, mut plan: PlanRef) {
     // Writing the plan is the session's latest act, so an older `planpin use` does not undo it.
-    // Outside plan mode it also shows that the session is working from a redrafted text.
-    let is_undone = plans::current(hook.cx, Some(&hook.session)).plan.as_ref() != Some(&plan);
-    if is_undone || plan.is_redrafted {
-        plan.at = hook.cx.now;
-        plan.is_redrafted = false;
+    // It also makes a found plan the session's own, and shows that it works from what is in the file.
+    let is_undone = plans::known(hook.cx, &hook.session).is_none_or(|now| now.at != plan.at);
+    if is_undone || plan.is_redrafted || plan.kept.is_some() || !plan.is_own() {
+        let origin = if plan.is_own() { plan.origin } else { Origin::Written };
+        plan = PlanRef { origin, at: hook.cx.now, is_redrafted: false, kept: None, ..plan };
         hook.record(Event::Bound(plan.clone()));
+        own_plan::override_choice(hook);
     }
+    hook.record(Event::WrotePlan);
     let Ok(read) = plans::read(hook.cx, &plan) else { return };
     // An edit that was applied on top of someone else's leaves theirs still to be told.
     if let ToolAction::Wrote { edit, .. } = &done.action
@@ -156,7 +152,7 @@ fn unseen_original(hook: &Hook, edit: &Edit, file: &PlanFile) -> Option<PlanFile
 /// A command that says it writes a plan, and ran while that changed, is taken to have written it.
 fn note_command(hook: &mut Hook, done: &ToolDone, command: &str, ran_for: Duration) {
     let cx = hook.cx;
-    let plan = hook.state().plan.clone().or_else(|| plans::current(cx, None).plan);
+    let plan = hook.state().plan.clone();
     let mut written = Vec::new();
     if let Some(plan) = plan
         && let Some(name) = plan.path.file_name()
@@ -165,7 +161,10 @@ fn note_command(hook: &mut Hook, done: &ToolDone, command: &str, ran_for: Durati
         news::note_removal(hook);
         written.push(plan.path);
     }
-    written.extend(shell::output_files(command).map(|file| locate(cx, file.as_ref())));
+    for file in shell::written_files(command).iter().filter(|file| is_markdown(file)) {
+        written.push(locate(cx, file.as_ref()));
+    }
+    written.dedup();
     for path in written {
         if has_changed_within(cx, &path, ran_for + HOOK_DELAY) {
             note_write(hook, done, path);
@@ -173,19 +172,13 @@ fn note_command(hook: &mut Hook, done: &ToolDone, command: &str, ran_for: Durati
     }
 }
 
+fn is_markdown(file: &str) -> bool {
+    Path::new(file).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"))
+}
+
 fn has_changed_within(cx: &Context, path: &Path, span: Duration) -> bool {
     let Some(stamp) = cx.files.stamp(path) else { return false };
     cx.now.duration_since(stamp.changed_at()).as_millis() <= span.as_millis() as i128
-}
-
-/// Puts the session on a plan whose text the agent already has.
-fn take_up(hook: &mut Hook, path: PathBuf, origin: Origin) {
-    let current = plans::current(hook.cx, Some(&hook.session)).plan;
-    let plan = plans::reference(hook.cx, path, origin, current.as_ref());
-    hook.record(Event::Bound(plan.clone()));
-    if let Ok(read) = plans::read(hook.cx, &plan) {
-        hook.saw(&read.file);
-    }
 }
 
 fn locate(cx: &Context, path: &Path) -> PathBuf {

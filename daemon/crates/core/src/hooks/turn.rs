@@ -5,7 +5,7 @@ use planpin_base::snapshot::NeedsOneShot;
 use planpin_base::text;
 
 use super::hook::Hook;
-use super::{briefing, costs, lineage, news, tool};
+use super::{branch, briefing, costs, lineage, news, own_plan, tool};
 use crate::decision::Effect;
 use crate::event::{EndReason, Prompt, TurnEnd};
 use crate::job::Job;
@@ -20,11 +20,14 @@ const REPLY_UNITS: usize = 4_000;
 pub fn prompt(hook: &mut Hook, prompt: &Prompt) -> Result<(), NeedsOneShot> {
     hook.cx.git.prepare();
     hook.note_client();
-    let unbriefed_start = match hook.state().unprompted_start {
-        // The conversation still holds the brief that came with an earlier prompt.
-        Some(StartKind::Resume) if hook.state().has_worked => None,
-        start => start,
-    };
+    let mut unbriefed_start = hook.state().unprompted_start;
+    // A resumed conversation still holds the brief that came with an earlier prompt.
+    if unbriefed_start == Some(StartKind::Resume) && hook.state().has_worked {
+        unbriefed_start = None;
+        if hook.sender.capabilities.briefs_at_prompt {
+            branch::report_change(hook);
+        }
+    }
     if let Prompt::Typed(typed) = prompt {
         costs::on_prompt(hook)?;
         if hook.response().block.is_some() {
@@ -33,6 +36,7 @@ pub fn prompt(hook: &mut Hook, prompt: &Prompt) -> Result<(), NeedsOneShot> {
         lineage::use_up_offer(hook);
         lineage::pass_on_account(hook);
         hook.record(Event::Prompted);
+        own_plan::note_mention(hook, typed);
         if keeps_words(hook) && (1..=PENDING_BYTES).contains(&typed.len()) {
             keep_pending(hook, Speaker::User, redact(typed).into_owned());
         }
@@ -50,6 +54,7 @@ pub fn end_of_turn(hook: &mut Hook, end: &TurnEnd) -> Result<(), NeedsOneShot> {
     hook.note_window(end.window);
     lineage::use_up_offer(hook);
     hook.record(Event::Replied);
+    branch::note(hook, false);
     if keeps_words(hook)
         && let Some(reply) = &end.reply
     {
@@ -70,7 +75,11 @@ pub fn end_of_turn(hook: &mut Hook, end: &TurnEnd) -> Result<(), NeedsOneShot> {
     Ok(())
 }
 
-pub fn end_of_session(hook: &mut Hook, reason: EndReason, prompt_id: Option<&str>) {
+pub fn end_of_session(
+    hook: &mut Hook,
+    reason: EndReason,
+    prompt_id: Option<&str>,
+) -> Result<(), NeedsOneShot> {
     hook.note_client();
     // Approving a plan with "clear context" ends the session within the prompt that proposed it.
     // A /clear typed after a rejection is a prompt of its own, with another id.
@@ -84,10 +93,11 @@ pub fn end_of_session(hook: &mut Hook, reason: EndReason, prompt_id: Option<&str
     // A session that was handed words and never used has nothing of its own to hand on.
     let is_used = hook.state().has_worked || hook.state().received.is_none();
     if is_used && hook.cx.transcripts.ledger(&hook.session).words().next().is_some() {
-        hook.save_handoff();
+        hook.save_handoff()?;
         hook.effect(Effect::StoreLedger);
     }
     hook.record(Event::Ended { exited: reason == EndReason::Exit, approved });
+    Ok(())
 }
 
 fn keeps_words(hook: &Hook) -> bool {

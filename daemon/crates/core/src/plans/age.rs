@@ -24,20 +24,35 @@ pub struct DatedPlan {
     pub state: Option<FileState>,
     /// The evidence that it is stale: "last changed 3 h ago; 6 commits since".
     pub stale: Option<String>,
+    /// The commits since it changed, if git could count them.
+    pub commits: Option<usize>,
+    /// The text is the session's own copy, and the file now holds another plan.
+    pub is_replaced: bool,
 }
 
 impl DatedPlan {
     /// The plan as its file alone dates it, which takes no look at git.
     pub fn by_file(plan: &PlanRef, read: ReadPlan) -> Self {
-        let path = plan.path.clone();
-        Self { path, file: read.file, changed_at: read.modified, state: None, stale: None }
+        Self {
+            path: plan.path.clone(),
+            file: read.file,
+            changed_at: read.modified,
+            state: None,
+            stale: None,
+            commits: None,
+            is_replaced: plan.kept.is_some(),
+        }
     }
 
     /// Whether a fresh session would know from it what to do.
     pub fn can_carry_work(&self) -> bool {
         let plan = &self.file.plan;
         let has_work = !plan.steps().is_empty() || plan.next().is_some();
-        has_work && !plan.is_template() && !plan.is_finished() && self.stale.is_none()
+        has_work
+            && !plan.is_template()
+            && !plan.is_finished()
+            && self.stale.is_none()
+            && !self.is_replaced
     }
 }
 
@@ -47,12 +62,16 @@ pub fn read_and_date(cx: &Context, plan: &PlanRef) -> Result<Option<DatedPlan>, 
 }
 
 pub fn date(cx: &Context, plan: &PlanRef, read: ReadPlan) -> Result<DatedPlan, NeedsOneShot> {
+    if plan.kept.is_some() {
+        return Ok(DatedPlan::by_file(plan, read));
+    }
     // A link's own history says nothing about the age of the text that it leads to.
     let work = cx.git.work_since(&read.real_path, read.modified)?;
     let mut dated = DatedPlan::by_file(plan, read);
     if let Some(work) = work {
         dated.changed_at = work.changed_at;
-        dated.state = Some(work.state);
+        dated.state = cx.place.is_in_git.then_some(work.state);
+        dated.commits = Some(work.commits);
         if !dated.file.plan.is_finished() && !dated.file.plan.is_empty() {
             dated.stale = staleness(&work, cx.seconds_since(work.changed_at), &cx.config.plan);
         }

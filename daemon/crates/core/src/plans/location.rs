@@ -2,17 +2,8 @@
 
 use std::path::Path;
 
-/// Where spec-kit, Kiro, OpenSpec and `docs/plans` keep a plan. `*` is any one name.
-const USUAL_PLACES: [&str; 6] = [
-    "specs/*/plan.md",
-    "specs/*/tasks.md",
-    "openspec/changes/*/tasks.md",
-    "docs/plans/*",
-    "docs/plans/*/plan.md",
-    "docs/superpowers/plans/*",
-];
-/// Files that describe a folder of plans, rather than being one.
-const NOT_PLANS: [&str; 5] = ["readme.md", "index.md", "template.md", "claude.md", "agents.md"];
+use super::conventions;
+use crate::context::Context;
 
 /// Folders whose files are examples or other people's, whatever they are called.
 const NOT_OURS: [&str; 8] = [
@@ -33,19 +24,28 @@ pub enum Location {
     Plan,
     /// It has a plan's name in some other folder, where `plan.md` may as well be a price list.
     Namesake,
+    /// It is among examples, other people's files or a tool's own.
+    Foreign,
     Other,
 }
 
 impl Location {
+    /// `None` unless both the file and the session's folder are under `root`.
+    pub fn in_root(cx: &Context, root: &Path, file: &Path) -> Option<Self> {
+        let cwd = cx.place.cwd.strip_prefix(root).ok()?;
+        Some(Self::of(file.strip_prefix(root).ok()?, cwd, &cx.config.plan.names))
+    }
+
     /// `file` and the session's folder, `cwd`, are relative to the root.
-    pub fn of(file: &Path, cwd: &Path, names: &[String]) -> Self {
+    fn of(file: &Path, cwd: &Path, names: &[String]) -> Self {
         let file = lowercase_parts(file);
         let cwd = lowercase_parts(cwd);
-        let mut usual = USUAL_PLACES.iter().filter_map(|place| folder_of(&file, place));
+        let mut usual = conventions::written_patterns().filter_map(|place| folder_of(&file, place));
         if is_document(&file) && usual.any(|folder| is_ours(folder, &cwd)) {
             return Self::Plan;
         }
-        let mut location = Self::Other;
+        let folder = &file[..file.len().saturating_sub(1)];
+        let mut location = if is_ours(folder, &cwd) { Self::Other } else { Self::Foreign };
         for folder in names.iter().filter_map(|name| folder_of(&file, name)) {
             if cwd.starts_with(folder) {
                 return Self::Plan;
@@ -59,7 +59,7 @@ impl Location {
 }
 
 fn is_document(file: &[String]) -> bool {
-    file.last().is_some_and(|name| name.ends_with(".md") && !NOT_PLANS.contains(&name.as_str()))
+    file.last().is_some_and(|name| conventions::may_be_plan(name))
 }
 
 fn is_ours(folder: &[String], cwd: &[String]) -> bool {
@@ -67,7 +67,7 @@ fn is_ours(folder: &[String], cwd: &[String]) -> bool {
 }
 
 fn is_foreign(name: &str) -> bool {
-    (name.starts_with('.') && name != ".kiro") || NOT_OURS.contains(&name)
+    name.starts_with('.') || NOT_OURS.contains(&name)
 }
 
 fn lowercase_parts(path: &Path) -> Vec<String> {
@@ -78,7 +78,11 @@ fn lowercase_parts(path: &Path) -> Vec<String> {
 fn folder_of<'a>(file: &'a [String], pattern: &str) -> Option<&'a [String]> {
     let wanted: Vec<_> = pattern.trim().trim_start_matches("./").split('/').collect();
     let (folder, end) = file.split_at(file.len().checked_sub(wanted.len())?);
-    wanted.iter().zip(end).all(|(a, b)| *a == "*" || a.to_lowercase() == *b).then_some(folder)
+    wanted
+        .iter()
+        .zip(end)
+        .all(|(a, b)| conventions::matches(&a.to_lowercase(), b))
+        .then_some(folder)
 }
 
 #[cfg(test)]
@@ -106,7 +110,10 @@ mod tests {
         check(Location::Plan, &["openspec/changes/add-export/tasks.md"]);
         check(Location::Namesake, &["api/PLAN.md", "api/.claude/PLAN.md", "docs/billing/plan.md"]);
         check(Location::Other, &["STATE.md", "tasks.md", "specs/1/spec.md", "docs/plans/a.png"]);
-        check(Location::Other, &["docs/plans/README.md", ".claude/commands/plan.md"]);
-        check(Location::Other, &["tests/fixtures/PLAN.md", "vendor/x/docs/plans/a.md"]);
+        check(Location::Other, &["docs/plans/README.md"]);
+        check(
+            Location::Foreign,
+            &[".claude/commands/plan.md", "tests/fixtures/PLAN.md", "vendor/x/docs/plans/a.md"],
+        );
     }
 }

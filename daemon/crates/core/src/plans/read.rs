@@ -12,7 +12,9 @@ use crate::plan_file::PlanFile;
 use crate::session::{Origin, PlanRef};
 use crate::sources::{Entry, EntryKind};
 
-/// A plan as it is on disk now.
+const NOT_KEPT: &str = "another session has replaced it with a different plan, and no copy of this session's is stored";
+
+/// A plan as it is on disk now or, if that was replaced, as its session last saw it.
 #[derive(Clone)]
 pub struct ReadPlan {
     pub file: Arc<PlanFile>,
@@ -25,6 +27,12 @@ pub struct ReadPlan {
 pub fn read(cx: &Context, plan: &PlanRef) -> Result<ReadPlan, String> {
     if plan.is_redrafted {
         return Err("plan mode has rewritten it, and the new text is not approved".to_owned());
+    }
+    if let Some(kept) = &plan.kept {
+        let text = cx.records.seen_plan(&kept.session, kept.version).ok_or(NOT_KEPT)?;
+        let mut file = PlanFile::parse(text.as_bytes());
+        file.version = kept.version;
+        return Ok(ReadPlan { file: file.into(), real_path: plan.path.clone(), modified: kept.at });
     }
     let (real_path, entry) = follow(cx, plan).map_err(|error| why_unreached(cx, plan, &error))?;
     if real_path != plan.path && !may_follow(cx, plan, &real_path) {

@@ -32,6 +32,18 @@ pub enum Event {
     /// The agent knows this version of its plan.
     SawPlan {
         version: u64,
+        /// A hash of its title, which tells it from another plan where no text is kept.
+        #[serde(default)]
+        title: Option<u64>,
+    },
+    /// The agent has itself written its plan's file.
+    WrotePlan,
+    /// The plans that could be found were judged.
+    LookedForPlan,
+    /// The branch that is checked out, and whether the agent has been told of it.
+    OnBranch {
+        name: String,
+        was_told: bool,
     },
     /// The agent knows that its plan's file is gone.
     SawPlanRemoved,
@@ -129,6 +141,17 @@ pub struct PlanRef {
     /// Plan mode has rewritten the file since it was approved, and the new text is not approved.
     #[serde(default)]
     pub is_redrafted: bool,
+    /// Another session has put a different plan in the file, so this copy stands for it.
+    #[serde(default)]
+    pub kept: Option<KeptCopy>,
+}
+
+/// A version of a plan whose text is stored with a session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptCopy {
+    pub session: SessionId,
+    pub version: u64,
+    pub at: Timestamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -139,6 +162,7 @@ pub enum Origin {
     Found,
     Approved,
     Written,
+    Mentioned,
 }
 
 /// Plan mode asked for approval of this file, during this prompt.
@@ -180,6 +204,7 @@ pub enum Notice {
         reply: String,
     },
     ModelSwitch,
+    Branch,
     /// `result` is a hash of the job's text.
     Job {
         job: Job,
@@ -218,14 +243,22 @@ impl StartKind {
     }
 }
 
+impl PlanRef {
+    /// Whether the user or the session took it up. One that was only found must be live.
+    pub fn is_own(&self) -> bool {
+        self.origin != Origin::Found
+    }
+}
+
 impl Origin {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Variable => "named by PLANPIN_PLAN",
             Self::Chosen => "chosen with `planpin use`",
-            Self::Found => "the first plan found from the working folder up",
+            Self::Found => "found in the project",
             Self::Approved => "approved in plan mode",
             Self::Written => "written by the session",
+            Self::Mentioned => "named in a prompt",
         }
     }
 }

@@ -11,7 +11,8 @@ use std::sync::Arc;
 
 pub use self::choice::Choice;
 pub use self::event::{
-    Client, Event, Notice, Offer, Origin, PlanDate, PlanRef, Proposal, StartKind, TranscriptMark,
+    Client, Event, KeptCopy, Notice, Offer, Origin, PlanDate, PlanRef, Proposal, StartKind,
+    TranscriptMark,
 };
 pub use self::id::{SHORT_ID, SessionId};
 pub use self::index::{Index, IndexKind, Row};

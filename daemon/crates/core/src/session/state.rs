@@ -21,6 +21,9 @@ pub struct SessionState {
     /// How the session last started, if no prompt has come since. A compaction is no such start.
     pub unprompted_start: Option<StartKind>,
     pub has_worked: bool,
+    /// The branch at the last start or end of a turn, and the one that the agent was last told of.
+    pub branch: Option<String>,
+    pub told_branch: Option<String>,
     pub compactions: usize,
     pub ended: bool,
     pub exited: bool,
@@ -32,6 +35,13 @@ pub struct SessionState {
     pub proposal: Option<Proposal>,
     /// The version of its plan that the agent knows.
     pub seen_plan: Option<u64>,
+    /// Since when `PLANPIN_PLAN` has had its present value, or has been unset.
+    pub variable_since: Option<Timestamp>,
+    pub seen_title: Option<u64>,
+    pub saw_plan_at: Timestamp,
+    pub wrote_plan_at: Option<Timestamp>,
+    /// When the plans that could be found were last judged.
+    pub looked_at: Option<Timestamp>,
     pub plan_date: Option<PlanDate>,
     pub scanned_at: Option<Timestamp>,
 
@@ -100,8 +110,21 @@ impl SessionState {
         self.handoff.apply(at, event);
         self.apply_to_plan(at, event);
         match event {
-            Event::RunsIn(client) => self.client = client.clone(),
+            Event::RunsIn(client) => {
+                if self.variable_since.is_none()
+                    || client.plan_variable != self.client.plan_variable
+                {
+                    self.variable_since = Some(at);
+                }
+                self.client = client.clone();
+            }
             Event::Started { kind } => self.start(*kind),
+            Event::OnBranch { name, was_told } => {
+                self.branch = Some(name.clone());
+                if *was_told {
+                    self.told_branch = Some(name.clone());
+                }
+            }
             Event::Searched(mark) => self.searched = Some(*mark),
             Event::Told { notice, .. } => {
                 self.told.retain(|told| !told.has_topic_of(notice));
@@ -139,6 +162,7 @@ impl SessionState {
         match event {
             Event::Bound(plan) => {
                 if self.plan.as_ref().is_none_or(|known| known.path != plan.path) {
+                    self.wrote_plan_at = None;
                     self.seen_plan = None;
                 }
                 if plan.origin == Origin::Approved {
@@ -150,7 +174,13 @@ impl SessionState {
                 self.plan = None;
                 self.seen_plan = None;
             }
-            Event::SawPlan { version } => self.seen_plan = Some(*version),
+            Event::SawPlan { version, title } => {
+                self.seen_plan = Some(*version);
+                self.seen_title = *title;
+                self.saw_plan_at = at;
+            }
+            Event::WrotePlan => self.wrote_plan_at = Some(at),
+            Event::LookedForPlan => self.looked_at = Some(at),
             Event::SawPlanRemoved => self.seen_plan = None,
             Event::PlanDated(date) => self.plan_date = Some(*date),
             Event::Scanned => self.scanned_at = Some(at),

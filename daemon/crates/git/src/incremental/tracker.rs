@@ -1,17 +1,18 @@
 //! Following one repository: sorting its events, and reading again only what they concern.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
 use gix::ObjectId;
 use jiff::Timestamp;
-use planpin_base::snapshot::{Changes, Snapshot, WorkSince};
+use planpin_base::snapshot::{Changes, Documents, Snapshot, WorkSince};
 
 use super::submodule::IgnoreLevel;
 use super::tracking::{Shared, Tracking};
 use super::tree::{Step, Tree};
 use crate::config::GitConfig;
+use crate::documents;
 use crate::error::{ReadError, Result};
 use crate::paths::in_worktree;
 use crate::program::Environment;
@@ -241,6 +242,10 @@ impl Reading for Tracker {
 
     fn fingerprint(&mut self, _: Instant) -> Result<u64> {
         Ok(self.current_fingerprint())
+    }
+
+    fn documents(&mut self, files: &[PathBuf], commits: usize, _: Instant) -> Result<Documents> {
+        documents::judge(&self.repository, &self.tree.uncommitted, files, commits)
     }
 }
 

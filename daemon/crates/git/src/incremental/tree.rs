@@ -429,6 +429,8 @@ impl<Submodule: Tracking> Tree<Submodule> {
             Some(Version::NameOnly)
         } else if let Some(submodule) = self.submodules.get(path) {
             Some(Version::Submodule(submodule.current_fingerprint()))
+        } else if is_untracked {
+            Some(Version::of_untracked(found))
         } else {
             Some(Version::of(found))
         };

@@ -78,7 +78,10 @@ pub fn measure(
         if let Some(folder) = path.strip_suffix(b"/") {
             untracked_folders.push(folder.to_vec());
         } else {
-            uncommitted.set(path, Some(Version::of(repository.worktree.metadata(path).as_ref())));
+            uncommitted.set(
+                path,
+                Some(Version::of_untracked(repository.worktree.metadata(path).as_ref())),
+            );
         }
     }
     if !untracked_folders.is_empty() && ShowUntracked::of(&repository.config) != ShowUntracked::No {
@@ -129,7 +132,7 @@ fn measure_folders(
             if kind.is_dir() {
                 folders.push(path);
             } else if kind.is_file() || kind.is_symlink() {
-                uncommitted.set(&path, Some(Version::of(entry.metadata().ok().as_ref())));
+                uncommitted.set(&path, Some(Version::of_untracked(entry.metadata().ok().as_ref())));
             }
         }
     }

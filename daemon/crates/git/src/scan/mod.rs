@@ -2,12 +2,13 @@
 
 mod files;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use jiff::Timestamp;
-use planpin_base::snapshot::{Snapshot, WorkSince};
+use planpin_base::snapshot::{Documents, Snapshot, WorkSince};
 
+use crate::documents;
 use crate::error::{ReadError, Result};
 use crate::filters::Filters;
 use crate::paths::in_worktree;
@@ -49,11 +50,15 @@ impl Scanned {
     }
 
     fn uncommitted(&mut self, deadline: Instant) -> Result<&Uncommitted> {
-        let uncommitted = match self.uncommitted.take() {
-            Some(uncommitted) => uncommitted,
-            None => files::measure(&self.repository, self.status()?, self.filters, deadline)?,
-        };
+        let uncommitted = self.take_uncommitted(deadline)?;
         Ok(self.uncommitted.insert(uncommitted))
+    }
+
+    fn take_uncommitted(&mut self, deadline: Instant) -> Result<Uncommitted> {
+        match self.uncommitted.take() {
+            Some(uncommitted) => Ok(uncommitted),
+            None => files::measure(&self.repository, self.status()?, self.filters, deadline),
+        }
     }
 }
 
@@ -85,5 +90,15 @@ impl Reading for Scanned {
     fn fingerprint(&mut self, deadline: Instant) -> Result<u64> {
         let head = self.repository.head;
         Ok(self.uncommitted(deadline)?.fingerprint(head))
+    }
+
+    fn documents(
+        &mut self,
+        files: &[PathBuf],
+        commits: usize,
+        deadline: Instant,
+    ) -> Result<Documents> {
+        let uncommitted = self.take_uncommitted(deadline)?;
+        documents::judge(&self.repository, self.uncommitted.insert(uncommitted), files, commits)
     }
 }

@@ -22,7 +22,7 @@ fn snapshot(path: &str, subject: &str) -> Snapshot {
 /// `said` stands for a ledger with that many units of words to show.
 fn brief(plan: &str, snapshot: &Snapshot, said: Option<usize>, max_bytes: Option<usize>) -> Brief {
     let file = PlanFile::parse(plan.as_bytes());
-    let shown = ShownPlan { path: "PLAN.md".into(), file: &file, age_secs: 0, stale: None };
+    let shown = ShownPlan { path: "PLAN.md".into(), file: &file, is_replaced: false, stale: None };
     let words = |budget: usize| "w".repeat(budget.min(said.unwrap_or(0)));
     let parts = Parts {
         kind: StartKind::Compact,
@@ -30,6 +30,7 @@ fn brief(plan: &str, snapshot: &Snapshot, said: Option<usize>, max_bytes: Option
         plan_budget: 6_000,
         notes: &["A note.".to_owned()],
         words: said.is_some().then_some(&words),
+        members: String::new(),
         jobs: &[],
         git: Some(GitPart { snapshot, root: None }),
     };
