@@ -8,13 +8,13 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 use planpin_base::files::Stamp;
-use planpin_base::snapshot::{NeedsOneShot, Snapshot, WorkSince};
+use planpin_base::snapshot::{Documents, NeedsOneShot, Snapshot, WorkSince};
 use planpin_core::job::{Job, Outcome};
 use planpin_core::ledger::{Ledger, Reply};
 use planpin_core::plan_file::PlanFile;
 use planpin_core::session::{Choice, Index, Session, SessionId, TranscriptMark};
 use planpin_core::sources::{
-    Entry, EntryKind, Files, Git, ModelAccount, Records, Search, SharedLedger, Transcripts,
+    Entry, EntryKind, Files, Git, Member, ModelAccount, Records, Search, SharedLedger, Transcripts,
 };
 
 pub const ROOT: &str = "/project";
@@ -54,8 +54,16 @@ impl Files for Memory {
         Ok(path.to_owned())
     }
 
-    fn find(&self, folder: &Path, names: &[String]) -> Option<PathBuf> {
-        names.iter().map(|name| folder.join(name)).find(|path| self.exists(path))
+    fn find(&self, folder: &Path, names: &[String]) -> Vec<PathBuf> {
+        Vec::from_iter(names.iter().map(|name| folder.join(name)).find(|path| self.exists(path)))
+    }
+
+    fn list(&self, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn small_text(&self, _: &Path) -> Option<String> {
+        None
     }
 
     fn plan(&self, _: &Path, _: Stamp) -> Result<Arc<PlanFile>, String> {
@@ -91,6 +99,14 @@ impl Git for Memory {
         Ok(None)
     }
 
+    fn members(&self) -> Result<Vec<Member>, NeedsOneShot> {
+        Ok(Vec::new())
+    }
+
+    fn documents(&self, _: &[PathBuf], _: usize) -> Result<Option<Documents>, NeedsOneShot> {
+        Ok(None)
+    }
+
     fn fingerprint(&self) -> Result<Option<u64>, NeedsOneShot> {
         Ok(None)
     }
@@ -117,8 +133,8 @@ impl Records for Memory {
         sessions.filter(|id| self.session(id).state.last_at >= Some(since)).cloned().collect()
     }
 
-    fn choice(&self, _: &Path) -> Option<Choice> {
-        None
+    fn choices(&self, _: &Path) -> Vec<Choice> {
+        Vec::new()
     }
 
     fn seen_plan(&self, _: &SessionId, version: u64) -> Option<String> {

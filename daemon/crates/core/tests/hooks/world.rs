@@ -12,6 +12,7 @@ use planpin_core::hooks::{self, Sender};
 use planpin_core::place::Place;
 use planpin_core::session::{Event, Row, SessionId, StartKind};
 use planpin_core::sources::Records;
+use planpin_core::survey::Surveys;
 use planpin_proto::vars::Vars;
 
 use crate::memory::{Memory, ROOT};
@@ -52,6 +53,7 @@ pub const FIRST: Agent = Agent {
         briefs_at_prompt: false,
         has_turn_events: true,
         has_ledger: true,
+        restores_approved_plan: true,
         has_cache_prices: true,
     },
 };
@@ -110,6 +112,7 @@ impl World {
             git: &self.memory,
             records: &self.memory,
             transcripts: &self.memory,
+            surveys: &Surveys::default(),
         };
         let caller = Caller {
             session: Some(agent.id.into()),
