@@ -149,7 +149,7 @@ impl Document {
     fn add(&mut self, Block { kind, depth, text }: Block) {
         let at = self.nodes.len();
         let (line, counted) = self.nodes.last().map_or((1, 0), |it| (it.line, it.text.start));
-        let line = line + count_lines(&self.source[counted.min(text.start)..text.start]);
+        let line = line + self.source[counted.min(text.start)..text.start].matches('\n').count();
         let own = &self.source[text.clone()];
         self.nodes.push(Node {
             kind,
@@ -157,7 +157,7 @@ impl Document {
             end: at + 1,
             topic: topic_of(kind, own),
             line,
-            last_line: line + count_lines(own),
+            last_line: line + own.matches('\n').count(),
             text,
             depth: depth.min(MAX_DEPTH),
             is_lead_in: kind == Kind::Text && is_lead_in(own),
@@ -214,10 +214,6 @@ pub fn cells(row: &str) -> impl Iterator<Item = &str> {
         is_border
     });
     cells.map(str::trim)
-}
-
-fn count_lines(text: &str) -> usize {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
 
 fn is_lead_in(text: &str) -> bool {

@@ -5,6 +5,8 @@ use std::ops::Range;
 use crate::marks;
 use crate::types::State;
 
+const TODO_KEYS: [&str; 2] = ["- id:", "- content:"];
+
 #[derive(Default)]
 pub struct FrontMatter {
     pub entries: Vec<Entry>,
@@ -32,7 +34,7 @@ pub fn read(source: &str) -> Option<FrontMatter> {
         if line.split_once(':').is_some_and(|(key, _)| !key.contains([' ', '\t', '*'])) {
             in_todos = line.trim_end() == "todos:";
             entries.push(Entry { range, is_todo: false });
-        } else if in_todos && opens_todo(line) {
+        } else if in_todos && TODO_KEYS.iter().any(|key| line.trim_start().starts_with(key)) {
             entries.push(Entry { range, is_todo: true });
         } else if !line.trim().is_empty() {
             entries.last_mut()?.range.end = end;
@@ -63,9 +65,4 @@ pub fn unquote(value: &str) -> &str {
         value.strip_prefix(['>', '|']).map_or(value, |it| it.trim_start_matches('-').trim());
     let quoted = value.strip_prefix(['"', '\'']).and_then(|it| it.strip_suffix(['"', '\'']));
     quoted.unwrap_or(value)
-}
-
-fn opens_todo(line: &str) -> bool {
-    let entry = line.trim_start();
-    entry.starts_with("- id:") || entry.starts_with("- content:")
 }

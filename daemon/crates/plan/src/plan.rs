@@ -2,7 +2,7 @@
 
 use crate::decisions::{self, Ruling};
 use crate::document::{Document, Quote};
-use crate::standing::{self, Standing};
+use crate::standing::{self, Basis, Standing};
 use crate::steps::{self, Steps};
 use crate::types::{Decision, Progress, Step};
 use crate::{reading, statements};
@@ -105,7 +105,7 @@ impl Plan {
 
     /// Whether [`Plan::next`] is only the first step of an unmarked list, which may be long done.
     pub fn next_is_guess(&self) -> bool {
-        self.standing.is_guess
+        self.standing.next.is_some() && self.standing.basis == Basis::FirstUnmarked
     }
 
     pub fn steps(&self) -> &[Step] {

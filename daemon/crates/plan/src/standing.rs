@@ -4,7 +4,6 @@
 
 use crate::blocks::Kind;
 use crate::document::{Document, Quote, one_line};
-
 use crate::steps::{Found, Steps};
 use crate::types::{Progress, State};
 use crate::words::{self, Topic};
@@ -15,10 +14,20 @@ pub struct Standing {
     pub progress: Option<Progress>,
     pub is_finished: bool,
     pub next: Option<Quote>,
-    /// Whether `next` is only the first of some unmarked steps.
-    pub is_guess: bool,
+    pub basis: Basis,
     /// The node where the marks leave off. It is set even when they disagree, and claims nothing.
     pub current: Option<usize>,
+}
+
+/// What shows that a step is next.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Basis {
+    #[default]
+    Stated,
+    InProgress,
+    FirstOpen,
+    /// It is only the first of some unmarked steps.
+    FirstUnmarked,
 }
 
 pub fn judge(document: &Document, steps: &Steps) -> Standing {
@@ -29,17 +38,19 @@ pub fn judge(document: &Document, steps: &Steps) -> Standing {
         Some(standing) => standing,
         None => from_steps(document, steps, &statuses, says_finished),
     };
-    if let Some(stated) = stated_next(document, steps, &standing) {
+    if let Some(stated) = stated(document, steps, Topic::Next) {
         standing.is_finished = false;
-        standing.is_guess = false;
+        standing.basis = Basis::Stated;
         standing.current =
-            named_step(document, steps, &stated.text).map(|it| it.node).or(standing.current);
+            named_step(document, &steps.all, &stated.text).map(|it| it.node).or(standing.current);
         // A plan that calls itself finished and names a next step disagrees with itself.
         standing.next = (!says_finished).then_some(stated);
     }
-    standing.is_finished &= !steps.has_open_box;
+    let has_open_box =
+        (0..document.nodes.len()).any(|at| document.box_state(at).is_some_and(State::is_pending));
+    // "Next steps" may be work that is left, or may mean "after this plan".
+    standing.is_finished &= !has_open_box && stated(document, steps, Topic::NextList).is_none();
     standing.next.take_if(|next| marks::is_blank(&next.text));
-    standing.is_guess &= standing.next.is_some();
     standing
 }
 
@@ -58,13 +69,10 @@ fn from_position(document: &Document, says_finished: bool) -> Option<Standing> {
             || marks::status(status).is_some_and(State::is_pending);
         standing.is_finished = says_done && (is_last || says_finished) && !is_part_way;
     } else {
-        let mut text = format!("Phase: {phase}");
-        for (name, value) in [("Plan", plan), ("Status", status)] {
-            if !marks::is_blank(value) {
-                text += &format!("; {name}: {value}");
-            }
-        }
-        standing.next = Some(Quote { node, text: one_line(&text) });
+        let fields = [("Phase", phase), ("Plan", plan), ("Status", status)];
+        let filled = fields.iter().filter(|(_, value)| !marks::is_blank(value));
+        let parts: Vec<String> = filled.map(|(name, value)| format!("{name}: {value}")).collect();
+        standing.next = Some(Quote { node, text: one_line(&parts.join("; ")) });
     }
     Some(standing)
 }
@@ -93,9 +101,6 @@ fn from_steps(
         || statuses.iter().any(|status| marks::status(status).is_some_and(State::is_pending));
     if says_finished {
         standing.is_finished = !others_pending && !left.iter().any(|step| step.state.is_pending());
-        if left.is_empty() && standing.is_finished {
-            standing.progress = progress(all, &counted);
-        }
         return standing;
     }
 
@@ -103,7 +108,10 @@ fn from_steps(
     if !has_begun {
         let others_begun = steps.second_account.contains(&State::Done)
             || statuses.iter().any(|status| marks::mentions_done(status));
-        if others_begun {
+        // Checks that belong to no phase follow work which the plan gives in prose.
+        let has_only_checks = steps.first_unmarked.is_none()
+            && left.first().is_some_and(|step| step.depth == 0 && is_check(document, step));
+        if others_begun || has_only_checks {
             return standing;
         }
         // Boxes that only follow a plain list of steps are its checks.
@@ -112,19 +120,19 @@ fn from_steps(
         if let Some(node) = before_marks.or(unmarked) {
             standing.current = Some(node);
             standing.next = Some(Quote { node, text: document.wording(node) });
-            standing.is_guess = true;
+            standing.basis = Basis::FirstUnmarked;
             return standing;
         }
     }
 
     if left.is_empty() {
         if covers_the_plan(document, steps, &counted) && !others_pending {
-            standing.progress = progress(all, &counted);
+            standing.progress = progress(document, all, &counted);
             standing.is_finished = true;
         }
         return standing;
     }
-    standing.progress = progress(all, &counted);
+    standing.progress = progress(document, all, &counted);
     name_next(document, all, &left, &mut standing);
     standing
 }
@@ -134,17 +142,15 @@ fn name_next(document: &Document, all: &[Found], left: &[&Found], standing: &mut
     let ready: Vec<&Found> = left.iter().copied().filter(|it| it.state != State::Blocked).collect();
     let active = ready.iter().copied().find(|step| step.mark == State::Active);
     let Some(step) = active.or(ready.first().copied()) else { return };
-    if active.is_none()
-        && let Some(ticked) = ticked_after(document, all, step)
-    {
-        // Where the ticks go on in a later section, either of the two open steps may be next.
-        let is_same_list = document.nodes[ticked.node].parent == document.nodes[step.node].parent;
-        let rival = ready.iter().find(|later| later.node > ticked.node && !is_same_list);
+    if let Some(ticked) = ticked_after(document, all, step) {
+        // Where the ticks stop at another open step, either of the two may be next.
+        let rival = ready.iter().find(|later| later.node > ticked.node);
         if rival.is_some() || step.state == State::Unmarked {
             standing.current = Some(rival.unwrap_or(&step).node);
             return;
         }
     }
+    standing.basis = if active.is_some() { Basis::InProgress } else { Basis::FirstOpen };
     let node = node_to_name(document, all, step);
     standing.current = Some(node);
     standing.next = Some(Quote { node, text: document.wording(node) });
@@ -159,10 +165,12 @@ fn enclosing<'a>(all: &'a [Found], step: &Found) -> impl Iterator<Item = &'a Fou
     std::iter::successors(step.parent.map(|at| &all[at]), |step| step.parent.map(|at| &all[at]))
 }
 
-/// None if a finished phase holds steps that are not, or an unmarked step comes before a done one.
-fn progress(all: &[Found], counted: &[&Found]) -> Option<Progress> {
-    let last_done = counted.iter().rposition(|step| step.state == State::Done).unwrap_or(0);
-    let is_unclear = counted[..last_done].iter().any(|step| step.state == State::Unmarked)
+/// None if a finished phase holds steps that are not done, or if an unmarked step stands among
+/// boxes or before a done one.
+fn progress(document: &Document, all: &[Found], counted: &[&Found]) -> Option<Progress> {
+    let has_boxes = counted.iter().any(|step| document.box_state(step.node).is_some());
+    let last = counted.iter().rposition(|step| has_boxes || step.state == State::Done).unwrap_or(0);
+    let is_unclear = counted.iter().take(last + 1).any(|step| step.state == State::Unmarked)
         || counted.iter().any(|step| step.state != State::Done && !is_left(all, step));
     let done = counted.iter().filter(|step| step.state == State::Done).count();
     (!is_unclear && !counted.is_empty()).then_some(Progress { done, total: counted.len() })
@@ -195,36 +203,32 @@ fn ticked_after<'a>(document: &Document, all: &'a [Found], step: &Found) -> Opti
 
 /// The node to name for `step`: its phase, if it is only a check on work that has not begun.
 fn node_to_name(document: &Document, all: &[Found], step: &Found) -> usize {
-    let is_check = document.parent_topic(step.node) == Some(Topic::Checks);
     match enclosing(all, step).next() {
-        Some(phase) if is_check && phase.state == State::Open => phase.node,
+        Some(phase) if is_check(document, step) && phase.state == State::Open => phase.node,
         _ => step.node,
     }
 }
 
-/// The next step that the plan states, unless that step has since been ticked. A list of "Next
-/// steps" counts only where no step is left, since it often means "after this plan".
-fn stated_next(document: &Document, steps: &Steps, standing: &Standing) -> Option<Quote> {
-    let mut stated = statements::only(document, Topic::Next);
-    if standing.current.is_none() {
-        stated = stated.or_else(|| statements::only(document, Topic::NextList));
-    }
-    stated.filter(|quote| {
+fn is_check(document: &Document, step: &Found) -> bool {
+    document.parent_topic(step.node) == Some(Topic::Checks)
+}
+
+/// What the plan gives as next under `topic`, unless that step has since been ticked.
+fn stated(document: &Document, steps: &Steps, topic: Topic) -> Option<Quote> {
+    statements::only(document, topic).filter(|quote| {
         let is_spent =
-            named_step(document, steps, &quote.text).is_some_and(|it| it.state.is_settled());
+            named_step(document, &steps.all, &quote.text).is_some_and(|it| it.state.is_settled());
         !is_spent && !marks::says_all_done(&quote.text)
     })
 }
 
 /// The step that `text` names: by its number, else in its own words, else by its place in a list.
-fn named_step<'a>(document: &Document, steps: &'a Steps, text: &str) -> Option<&'a Found> {
+fn named_step<'a>(document: &Document, all: &'a [Found], text: &str) -> Option<&'a Found> {
     let said = words::fold(text);
     let number = labels::step_number(text);
-    let is_plain = steps
-        .all
-        .iter()
-        .all(|it| it.depth == 0 && !labels::is_numbered(&document.wording(it.node)));
-    let mut places = (1_usize..).zip(&steps.all);
+    let is_plain =
+        all.iter().all(|it| it.depth == 0 && !labels::is_numbered(&document.wording(it.node)));
+    let mut places = (1_usize..).zip(all);
     let (_, step) = places.find(|(place, step)| {
         let wording = document.wording(step.node);
         let own_number = labels::step_number(&wording).or(is_plain.then(|| place.to_string()));

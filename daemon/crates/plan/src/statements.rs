@@ -6,14 +6,10 @@ use crate::types::State;
 use crate::words::Topic;
 use crate::{front_matter, labels, marks};
 
-/// A goal that is a longer list is quoted only this far.
-const MAX_GOAL_ENTRIES: usize = 8;
-
 /// The goal of the whole plan. Where its parts have goals of their own, those are not it.
 pub fn goal(document: &Document) -> Option<Quote> {
-    let goals: Vec<usize> = document.with_topic(Topic::Goal).collect();
-    let is_alone = goals.len() == 1 && is_about_plan(document, goals[0]);
-    let stated = goals.into_iter().find(|&at| is_alone || document.is_at_top(at));
+    let mut goals = document.with_topic(Topic::Goal);
+    let stated = goals.find(|&at| document.is_at_top(at) || is_in_opening(document, at));
     let quote =
         stated.and_then(|at| goal_at(document, at)).or_else(|| cursor_overview(document))?;
     (!marks::is_blank(&quote.text)).then_some(quote)
@@ -35,16 +31,19 @@ pub fn statuses(document: &Document) -> Vec<String> {
 
 /// What the plan gives under `topic`, if it does so in just one place.
 pub fn only(document: &Document, topic: Topic) -> Option<Quote> {
-    let mut places = document.with_topic(topic).filter(|&at| {
-        // A list above the title is not part of the plan.
-        let is_preamble = document.title.is_some_and(|title| at < title);
-        is_about_plan(document, at) && !(is_preamble && document.value(at).is_none())
-    });
+    let mut places = document.with_topic(topic).filter(|&at| is_about_plan(document, at));
     let place = places.next()?;
     if places.any(|other| other >= document.nodes[place].end) {
         return None;
     }
     first_entry(document, place).filter(|quote| !marks::is_blank(&quote.text))
+}
+
+/// Whether `at` is the only goal, and stands in the first section.
+fn is_in_opening(document: &Document, at: usize) -> bool {
+    let mut headings = document.nodes[..at].iter().filter(|node| node.is_heading());
+    let is_alone = document.with_topic(Topic::Goal).all(|other| other == at);
+    is_alone && is_about_plan(document, at) && headings.all(|heading| heading.end > at)
 }
 
 /// Whether `at` is outside every phase, list item and subsection.
@@ -69,7 +68,6 @@ fn first_entry(document: &Document, label: usize) -> Option<Quote> {
     let node = document.descendants(label).find(|&at| {
         let mark = document.box_state(at).or_else(|| marks::at_edges(document.text(at)));
         let is_ticked = document.nodes[at].is_item() && mark.is_some_and(State::is_settled);
-
         let is_words = !matches!(document.nodes[at].kind, Kind::Code | Kind::TableHead);
         is_words && !is_ticked && !document.is_in_item(at) && !document.is_lead_in(at)
     })?;
@@ -88,7 +86,7 @@ fn goal_at(document: &Document, label: usize) -> Option<Quote> {
         parts.push(document.wording(list));
     }
     let items = document.children(list).take_while(|&at| document.nodes[at].is_item());
-    parts.extend(items.take(MAX_GOAL_ENTRIES).map(|at| document.wording(at)));
+    parts.extend(items.map(|at| document.wording(at)));
     quote.text = one_line(&parts.join("; ").replace(":; ", ": "));
     Some(quote)
 }

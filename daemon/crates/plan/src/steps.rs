@@ -15,7 +15,6 @@ pub struct Steps {
     pub second_account: Vec<State>,
     /// The first step that stands outside the marked ones, if the plan has such steps too.
     pub first_unmarked: Option<usize>,
-    pub has_open_box: bool,
 }
 
 pub struct Found {
@@ -40,25 +39,20 @@ struct Mark {
 /// Progress is read from one account: the todos in the front matter, else the marked lines, else
 /// the status tables.
 pub fn find(document: &Document) -> Steps {
-    let nodes = 0..document.nodes.len();
-    let is_kiro = nodes.clone().any(|at| cites_requirements(document, at));
+    let is_kiro = (0..document.nodes.len()).any(|at| cites_requirements(document, at));
     let mut todos = Vec::new();
     let mut lines = Vec::new();
     let mut rows = Vec::new();
-    for at in nodes.clone().filter(|&at| !is_set_aside(document, at)) {
-        match document.nodes[at].kind {
-            Kind::Todo(state) => todos.push(Mark { node: at, state }),
-            Kind::TableHead => rows.extend(table_marks(document, at)),
-            _ => {
-                lines.extend(line_mark(document, at, is_kiro).map(|state| Mark { node: at, state }))
-            }
+    for node in (0..document.nodes.len()).filter(|&at| !is_set_aside(document, at)) {
+        match document.nodes[node].kind {
+            Kind::Todo(state) => todos.push(Mark { node, state }),
+            Kind::TableHead => rows.extend(table_marks(document, node)),
+            _ => lines.extend(line_mark(document, node, is_kiro).map(|state| Mark { node, state })),
         }
     }
     let mut accounts = [todos, lines, rows].into_iter().filter(|marked| !marked.is_empty());
     let marked = accounts.next().unwrap_or_default();
     let second_account = accounts.flatten().map(|mark| mark.state).collect();
-    let has_open_box =
-        nodes.clone().any(|at| document.box_state(at).is_some_and(State::is_pending));
 
     let mut marks = vec![None; document.nodes.len()];
     for mark in &marked {
@@ -72,7 +66,7 @@ pub fn find(document: &Document) -> Steps {
         }
     }
     let first_unmarked = plain.into_iter().find(|&at| stands_apart(document, &marks, at));
-    Steps { all: arrange(document, &marks), second_account, first_unmarked, has_open_box }
+    Steps { all: arrange(document, &marks), second_account, first_unmarked }
 }
 
 /// Whether `at` is under a heading for something other than this plan's work. Inside a phase, only
@@ -188,8 +182,8 @@ fn is_named_phase(node: &Node) -> bool {
     node.topic == Some(Topic::Phase) && !node.is_item()
 }
 
-/// The steps of a plan as it is laid out, whatever its marks: its phases, else the entries under a
-/// heading such as "Steps", else a numbered list at its top.
+/// The steps of a plan as it is laid out, whatever its marks: its phases, else the numbered entries
+/// under a heading such as "Steps", else a numbered list at its top.
 fn plain_steps(document: &Document) -> Vec<usize> {
     let work = (0..document.nodes.len()).filter(|&at| !is_set_aside(document, at));
     let kinds = [is_listed_phase, is_listed_step, is_numbered_at_top];
@@ -207,14 +201,10 @@ fn is_listed_phase(document: &Document, at: usize) -> bool {
 
 fn is_listed_step(document: &Document, at: usize) -> bool {
     let node = &document.nodes[at];
-    let is_entry = node.is_item() || node.is_heading() && labels::is_numbered(document.text(at));
+    let is_entry = node.kind == Kind::Item { ordered: true }
+        || node.is_heading() && labels::is_numbered(document.text(at));
     let is_detail = document.ancestors(at).any(|above| is_phase(document, above));
-    // A lead-in such as "In this order:" may stand between a numbered list and its heading.
-    let lead_in = node
-        .parent
-        .filter(|&it| document.is_lead_in(it) && node.kind == Kind::Item { ordered: true });
-    let owners = [Some(at), lead_in].map(|it| document.parent_topic(it?));
-    is_entry && !is_detail && owners.contains(&Some(Topic::Steps))
+    is_entry && !is_detail && document.parent_topic(at) == Some(Topic::Steps)
 }
 
 fn is_numbered_at_top(document: &Document, at: usize) -> bool {

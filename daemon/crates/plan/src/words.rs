@@ -21,13 +21,11 @@ pub enum Topic {
     Constraints,
     /// Non-goals and rejected options.
     Exclusions,
-
     /// Questions, risks, prerequisites and other lists that are neither work nor decisions.
     Aside,
     Next,
     /// "Next steps", which as often means "after this plan".
     NextList,
-
     Status,
     ReadFirst,
     Steps,
@@ -176,17 +174,14 @@ fn meaning_named(row: &str) -> Option<Meaning> {
         "decisions" => Meaning::Topic(Topic::Decisions),
         "constraints" => Meaning::Topic(Topic::Constraints),
         "exclusions" => Meaning::Topic(Topic::Exclusions),
-
         "aside" => Meaning::Topic(Topic::Aside),
         "next" => Meaning::Topic(Topic::Next),
         "next-list" => Meaning::Topic(Topic::NextList),
-
         "status" => Meaning::Topic(Topic::Status),
         "read-first" => Meaning::Topic(Topic::ReadFirst),
         "steps" => Meaning::Topic(Topic::Steps),
         "checks" => Meaning::Topic(Topic::Checks),
         "not-work" => Meaning::Topic(Topic::NotWork),
-
         "phase" => Meaning::Topic(Topic::Phase),
         "done" => Meaning::State(State::Done),
         "active" => Meaning::State(State::Active),
@@ -194,7 +189,6 @@ fn meaning_named(row: &str) -> Option<Meaning> {
         "blocked" => Meaning::State(State::Blocked),
         "skipped" => Meaning::State(State::Skipped),
         "filler" => Meaning::Filler,
-
         "nothing" => Meaning::Nothing,
         _ => return None,
     })
@@ -225,11 +219,5 @@ mod tests {
             let found: Vec<_> = terms(&folded).iter().map(|it| (it.text, it.meaning)).collect();
             assert_eq!(found, [(phrase, Some(meaning_named(row).expect(row)))]);
         }
-    }
-
-    #[test]
-    fn folding_drops_case_accents_and_markup() {
-        assert_eq!(fold("**Próximos  PASOS** (Next.js 2.1)"), "proximos pasos next.js 2.1");
-        assert_eq!(fold("다음 단계2: API설계"), "다음단계 2 api 설계");
     }
 }

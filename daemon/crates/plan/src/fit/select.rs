@@ -7,7 +7,6 @@ use planpin_base::text::units;
 use super::page::{self, MIN_BLOCK_UNITS, Page};
 use crate::blocks::Kind;
 use crate::document::Document;
-use crate::labels;
 use crate::plan::Plan;
 use crate::standing;
 use crate::types::State;
@@ -42,11 +41,6 @@ fn current_step(page: &mut Page, plan: &Plan) {
     if document.nodes[step].is_heading() {
         return;
     }
-    if !document.is_under(step, Topic::Phase)
-        && let Some(phase) = phase_named_by(document, step)
-    {
-        page.add_run(document.descendants(phase).take_while(|&at| !is_code(document, at)));
-    }
     let section =
         current_section(plan).map_or(0..document.nodes.len(), |at| document.descendants(at));
     page.add_run(
@@ -58,16 +52,6 @@ fn current_step(page: &mut Page, plan: &Plan) {
 
 fn current_section(plan: &Plan) -> Option<usize> {
     plan.document.lineage(plan.standing.current?).find(|&at| plan.document.nodes[at].is_heading())
-}
-
-/// The section that describes a step which is only listed, as "- [ ] Milestone 2" is.
-fn phase_named_by(document: &Document, step: usize) -> Option<usize> {
-    let number = labels::step_number(&document.wording(step))?;
-    let mut phases = document.with_topic(Topic::Phase);
-    phases.find(|&at| {
-        document.nodes[at].is_heading()
-            && labels::step_number(document.text(at)).as_ref() == Some(&number)
-    })
 }
 
 /// Every decision, cut to an equal length if they cannot all be whole, and else with its reasons.
@@ -156,7 +140,6 @@ fn remarks(page: &mut Page, plan: &Plan) {
         if !is_statement || document.is_under(at, Topic::Checks) {
             continue;
         }
-
         let cues = words::count_cues(text);
         if cues > 0 {
             found.push((is_in_step(plan, at), Reverse(cues * 1_000 / (text.len() + 200)), at));

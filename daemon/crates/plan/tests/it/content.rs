@@ -197,3 +197,16 @@ fn only_the_current_phase_adds_to_the_reading_list() {
     assert_eq!(parse(&text.replacen("[ ]", "[x]", 1)).read_first(), ["all.md", "three.md"]);
     assert_eq!(parse(&text.replace("[ ]", "[x]")).read_first(), ["all.md"]);
 }
+
+#[test]
+fn a_name_is_known_whatever_its_case_accents_and_markup() {
+    assert_eq!(parse("**PRÓXIMO  paso** (v2.1): probar").next(), Some("probar"));
+    assert_eq!(parse("## 다음 단계\nAPI설계").next(), Some("API설계"));
+}
+
+#[test]
+fn a_goal_label_in_a_later_section_is_not_the_plans() {
+    let goal = "**Goal:** all tests pass.\n";
+    assert_eq!(parse(&format!("# T\n## Overview\n{goal}")).goal(), Some("all tests pass."));
+    assert_eq!(parse(&format!("# T\n## Overview\nA.\n## Metrics\n{goal}")).goal(), None);
+}

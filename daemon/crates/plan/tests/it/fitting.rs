@@ -39,7 +39,10 @@ fn a_long_plan_keeps_its_next_step_and_all_its_decisions_at_every_budget() {
         let text = plan.fit(budget).text;
         assert!(units(&text) <= budget);
         assert!(prefix(&text, 1_500).contains("move every ledger"), "{text}");
-        assert!(prefix(&text, 1_500).contains("Next (line 1512): Move ledger 35/0."), "{text}");
+        assert!(
+            prefix(&text, 1_500).contains("First open step (line 1512): Move ledger 35/0."),
+            "{text}"
+        );
         for n in 0..8 {
             assert!(
                 text.contains(&format!("Keep index {n}, because report {n} reads it.")),
@@ -67,7 +70,7 @@ fn eight_long_decisions_at_the_end_survive_in_each_spelling() {
         let text =
             parse(&format!("{steps}{opening}{}", String::from_iter(entries))).fit(6_000).text;
         assert!((0..8).all(|n| text.contains(&point(n))), "{entry}: {text}");
-        assert!(text.contains("Next (line 1512): Move ledger 35/0."), "{entry}: {text}");
+        assert!(text.contains("First open step (line 1512): Move ledger 35/0."), "{entry}: {text}");
     }
 }
 
@@ -121,7 +124,7 @@ fn an_unknown_shape_is_shown_as_text() {
 fn a_long_finished_plan_offers_no_next_step() {
     let text =
         parse(&(long_plan().replace("[ ]", "[x]") + "\nNext: move ledger 69/39")).fit(3_000).text;
-    assert!(!text.contains("Next (line"), "{text}");
+    assert!(!text.contains("Next (line") && !text.contains("step (line"), "{text}");
 }
 
 #[test]

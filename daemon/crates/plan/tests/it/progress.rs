@@ -76,13 +76,14 @@ fn a_word_never_settles_an_open_box() {
 }
 
 #[test]
-fn a_plan_with_an_open_box_is_never_finished() {
+fn a_plan_with_an_open_box_or_next_steps_is_never_finished() {
     for text in [
         "- [x] a\n  - [ ] part",
         "- [x] a\n  - [ ]* optional tests",
         "- [x] a\n## Future ideas\n- [ ] b",
         "## Phase 1 ✅\n- [ ] never ticked",
         "Status: complete\n- [x] a\n- [ ] b",
+        "- [x] a\n## Next steps\n- Deploy",
     ] {
         assert_eq!((parse(text).is_finished(), parse(text).next()), (false, None), "{text}");
     }
@@ -92,7 +93,7 @@ fn a_plan_with_an_open_box_is_never_finished() {
 fn a_plain_list_has_a_first_step_and_no_progress() {
     for (text, first) in [
         ("1. Parse\n2. Print", "Parse"),
-        ("## Migration plan\nIt is additive:\n1. Copy\n2. Switch", "Copy"),
+        ("## Migration plan\nIt is additive.\n1. Copy\n2. Switch", "Copy"),
         ("## Step 1: Parse\n## Verification\n- [ ] tests pass", "Step 1: Parse"),
         ("## Step 1: Parse\n## Next steps\n1. Announce it", "Step 1: Parse"),
         ("## Pages\n### 1. Home\n## Implementation order\n1. Schema", "Schema"),
@@ -112,6 +113,8 @@ fn what_is_not_work_gives_no_claim() {
     check_no_claim("# T\n## 1. Overview\n## 2. Screens\n## 3. Storage");
     check_no_claim("## Benefits\n- ✅ Fast\n- ✅ Small");
     check_no_claim("## Risks\n| Task | Status |\n|-|-|\n| Outage | resolved |");
+    check_no_claim("## Design\nA queue.\n## Success criteria\n- [ ] it loads");
+    check_no_claim("## Implementation\n- The monitor reports each change");
     check_no_claim("## Prerequisites\n- [x] access");
     check_no_claim("## Completed\n- Research\n## Design\nA queue.");
     check_no_claim("Phase 2 was moved to another team for these reasons:\n- cost\n- time");
@@ -133,7 +136,7 @@ fn progress_counts_each_piece_of_work_once() {
     assert_eq!(progress(EXPORT), Some((1, 3)));
     assert_eq!(progress("- [x] a\n  - [x] part\n- a note\n- [ ] b"), Some((1, 2)));
     assert_eq!(progress("## Phase 1 ✅\n- [x] a\n## Phase 2\n- [ ] b\n- [-] c"), Some((1, 2)));
-    assert_eq!(progress("## Phase 1\n- [x] a\n## Phase 2\n## Phase 3"), Some((1, 3)));
+    assert_eq!(progress("## Phase 1\n- [x] a\n## Phase 2\n## Phase 3"), None);
     assert_eq!(progress("## Phase 1\n1. Rename ✅\n2. Move\n## Phase 2\n1. Ship"), Some((1, 3)));
 }
 
@@ -152,7 +155,6 @@ fn a_stated_next_step_wins_until_it_is_ticked() {
     check_next("- [x] T001 a\n- [ ] T002 b\n\nNext: T001", "T002 b");
     check_next("- [x] 1. Write the parser\n\nNext: deploy", "deploy");
     check_next("- [x] 1. a\n\nNext: step 1 is done, so ship", "step 1 is done, so ship");
-    check_next("- [x] a\n## Next steps\n- Deploy", "Deploy");
 }
 
 #[test]
@@ -230,4 +232,12 @@ fn a_box_that_a_later_section_has_passed_is_not_called_next() {
     let cut = parse(&format!("{}{text}", super::filler(200))).fit(1_000).text;
     assert!(cut.contains("- [ ] Flaky test") && cut.contains("- [ ] Switch"), "{cut}");
     check_next(&text.replace("[ ] Switch", "[x] Switch"), "Flaky test");
+}
+
+#[test]
+fn a_step_that_ticks_have_passed_in_its_own_list_is_not_called_next() {
+    for mark in [' ', '~'] {
+        let text = format!("- [{mark}] 1. Client\n- [x] 1.1 Connect\n- [ ] 2. Server\n");
+        assert_eq!(parse(&text).next(), None, "{text}");
+    }
 }
