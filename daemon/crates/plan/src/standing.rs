@@ -33,11 +33,13 @@ pub enum Basis {
 pub fn judge(document: &Document, steps: &Steps) -> Standing {
     let statuses = statements::statuses(document);
     let says_finished = statuses.iter().any(|status| marks::says_all_done(status));
-    let mut standing = match from_position(document, says_finished) {
-        Some(standing) if standing.next.is_some() => return standing,
-        Some(standing) => standing,
-        None => from_steps(document, steps, &statuses, says_finished),
-    };
+    let has_open_box =
+        (0..document.nodes.len()).any(|at| document.box_state(at).is_some_and(State::is_pending));
+    if let Some(mut standing) = from_position(document, says_finished) {
+        standing.is_finished &= !has_open_box;
+        return standing;
+    }
+    let mut standing = from_steps(document, steps, &statuses, says_finished);
     if let Some(stated) = stated(document, steps, Topic::Next) {
         standing.is_finished = false;
         standing.basis = Basis::Stated;
@@ -46,15 +48,13 @@ pub fn judge(document: &Document, steps: &Steps) -> Standing {
         // A plan that calls itself finished and names a next step disagrees with itself.
         standing.next = (!says_finished).then_some(stated);
     }
-    let has_open_box =
-        (0..document.nodes.len()).any(|at| document.box_state(at).is_some_and(State::is_pending));
     // "Next steps" may be work that is left, or may mean "after this plan".
     standing.is_finished &= !has_open_box && stated(document, steps, Topic::NextList).is_none();
     standing.next.take_if(|next| marks::is_blank(&next.text));
     standing
 }
 
-/// GSD's state file marks its place under "Current Position". Its other lists are history.
+/// GSD's state file marks its place under "Current Position". The rest of it is history.
 fn from_position(document: &Document, says_finished: bool) -> Option<Standing> {
     let mut headings = (0..document.nodes.len()).filter(|&at| document.nodes[at].is_heading());
     let section = headings.find(|&at| words::fold(document.text(at)) == "current position")?;
@@ -70,9 +70,9 @@ fn from_position(document: &Document, says_finished: bool) -> Option<Standing> {
         standing.is_finished = says_done && (is_last || says_finished) && !is_part_way;
     } else {
         let fields = [("Phase", phase), ("Plan", plan), ("Status", status)];
-        let filled = fields.iter().filter(|(_, value)| !marks::is_blank(value));
-        let parts: Vec<String> = filled.map(|(name, value)| format!("{name}: {value}")).collect();
-        standing.next = Some(Quote { node, text: one_line(&parts.join("; ")) });
+        let filled = fields.iter().filter(|(_, value)| value.contains(char::is_alphanumeric));
+        let text = Vec::from_iter(filled.map(|(name, it)| format!("{name}: {it}"))).join("; ");
+        standing.next = (!text.is_empty()).then(|| Quote { node, text: one_line(&text) });
     }
     Some(standing)
 }

@@ -63,9 +63,9 @@ fn decisions(page: &mut Page, plan: &Plan, share: usize) {
     for ruling in &rulings {
         statements.push(ruling.node);
         if document.nodes[ruling.node].is_heading() {
-            statements.extend(
-                document.descendants(ruling.node).find(|&at| !page::introduces(document, at)),
-            );
+            let below = document.descendants(ruling.node);
+            let own = below.filter(|&at| !page::introduces(document, at));
+            statements.extend(own.min_by_key(|&at| document.nodes[at].topic != Some(ruling.topic)));
         }
     }
     let sizes = statements
@@ -103,7 +103,7 @@ pub fn equal_limit(mut sizes: Vec<usize>, mut room: usize) -> usize {
 fn status(page: &mut Page, plan: &Plan) {
     let document = &plan.document;
     for topic in [Topic::Next, Topic::Status, Topic::NextList] {
-        for at in document.with_topic(topic).filter(|&at| document.is_at_top(at)) {
+        for at in document.with_topic(topic).filter(|&at| !is_in_step(plan, at)) {
             let section = at..document.nodes[at].end;
             page.add_run(section.take_while(|&at| state_at(plan, at) != Some(State::Done)));
         }
@@ -113,8 +113,8 @@ fn status(page: &mut Page, plan: &Plan) {
 /// The first step that is left, then those from the current one on, then any others passed over.
 fn open_steps(page: &mut Page, plan: &Plan) {
     let current = plan.standing.current.unwrap_or(0);
-    let left = plan.found.all.iter().filter(|step| standing::is_left(&plan.found.all, step));
-    let mut left: Vec<_> = left.collect();
+    let mut left: Vec<_> = plan.found.all.iter().filter(|step| !step.state.is_settled()).collect();
+    left.retain(|step| step.is_counted || standing::is_left(&plan.found.all, step));
     if let Some(first) = left.iter().find(|step| step.is_counted) {
         page.add_within(first.node, MAX_BLOCK_UNITS / 3);
     }

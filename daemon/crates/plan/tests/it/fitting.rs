@@ -62,6 +62,7 @@ fn eight_long_decisions_at_the_end_survive_in_each_spelling() {
         ("**Key decisions**\n\n", "* **{point}**\n  - Reason: {why}\n"),
         ("## Decisions made\n| # | What | Why |\n|-|-|-|\n", "| 1 | {point} | {why} |\n"),
         ("## Decision log\n", "### {point}\n\n{why}\n\n"),
+        ("## Decision log\n", "### A\nDate: May\nDecision: {point}. {why}\n\n"),
         ("## Decisions\n\n", "{point}, because {why}\n\n"),
         ("", "Decision: {point}. Rationale: {why}\n"),
     ] {
@@ -176,4 +177,15 @@ fn the_current_milestone_outlasts_a_finished_one() {
     let text = parse(&(milestone(1, 'x') + &milestone(2, ' '))).fit(2_000).text;
     assert!(text.contains("## Milestone 2\nAbout 2.\n- [ ] Do 2\n"), "{text}");
     assert!(!text.contains("About 1."), "{text}");
+}
+
+#[test]
+fn what_may_be_next_is_kept_where_no_claim_is_made() {
+    for passage in
+        ["## Phase 1 ✅\n- [ ] Copy the rows", "## Advice\n### Next steps\n- Copy the rows"]
+    {
+        let plan = parse(&format!("# T\n{}{passage}", filler(200)));
+        assert_eq!(plan.next(), None);
+        assert!(plan.fit(1_000).text.contains("Copy the rows"), "{passage}");
+    }
 }

@@ -241,3 +241,12 @@ fn a_step_that_ticks_have_passed_in_its_own_list_is_not_called_next() {
         assert_eq!(parse(&text).next(), None, "{text}");
     }
 }
+
+#[test]
+fn a_position_is_quoted_whole_and_outranks_an_old_next_line() {
+    check_next(
+        "## Current position\nPhase: 18\nPlan: —\nStatus: Executing",
+        "Phase: 18; Status: Executing",
+    );
+    check_no_claim("## Current position\nPhase: 2 of 4 complete\n## Session\nNext: plan phase 1");
+}
