@@ -54,11 +54,11 @@ fn current_section(plan: &Plan) -> Option<usize> {
     plan.document.lineage(plan.standing.current?).find(|&at| plan.document.nodes[at].is_heading())
 }
 
-/// Every decision, cut to an equal length if they cannot all be whole, and else with its reasons.
+/// Every decision, the last first: cut to an equal length if they cannot all be whole.
 fn decisions(page: &mut Page, plan: &Plan, share: usize) {
     let document = &plan.document;
     let mut rulings: Vec<_> = plan.rulings.iter().collect();
-    rulings.sort_by_key(|ruling| ruling.topic == Topic::Constraints);
+    rulings.sort_by_key(|ruling| (ruling.topic == Topic::Constraints, Reverse(ruling.node)));
     let mut statements = Vec::new();
     for ruling in &rulings {
         statements.push(ruling.node);
@@ -151,8 +151,8 @@ fn remarks(page: &mut Page, plan: &Plan) {
     }
 }
 
-/// Each section from its start: first up to any code, then with it. The current one comes
-/// first, and other steps and finished work last.
+/// Each section from its start: first without code and finished work, then in full. The current one
+/// comes first, and other steps and finished ones last.
 fn other_text(page: &mut Page, plan: &Plan) {
     let document = &plan.document;
     let nodes = &document.nodes;
@@ -162,11 +162,12 @@ fn other_text(page: &mut Page, plan: &Plan) {
     starts.sort_by_cached_key(|&at| {
         (Some(at) != current_section(plan), is_finished(plan, at), is_in_step(plan, at))
     });
-    for with_code in [false, true] {
+    for is_full in [false, true] {
         for &start in &starts {
             let section =
                 (start..nodes.len()).take_while(|&at| at == start || !nodes[at].is_heading());
-            page.add_run(section.take_while(|&at| with_code || !is_code(document, at)));
+            let wanted = section.filter(|&at| is_full || !is_finished(plan, at));
+            page.add_run(wanted.take_while(|&at| is_full || !is_code(document, at)));
         }
     }
     // A plan that is one great block would otherwise show nothing.

@@ -189,3 +189,15 @@ fn what_may_be_next_is_kept_where_no_claim_is_made() {
         assert!(plan.fit(1_000).text.contains("Copy the rows"), "{passage}");
     }
 }
+
+#[test]
+fn open_steps_and_late_decisions_outlast_finished_steps_and_early_decisions() {
+    let task = |n| {
+        format!("- [{}] Task {n}\n  - detail of task {n} here\n", if n < 60 { 'x' } else { ' ' })
+    };
+    let text = parse(&(0..90).map(task).collect::<String>()).fit(2_000).text;
+    assert!(text.contains("detail of task 89 ") && !text.contains("detail of task 20 "), "{text}");
+    let log: String = (0..200).map(|n| format!("- Keep index {n}, for a report.\n")).collect();
+    let text = parse(&format!("## Decisions\n{log}")).fit(2_000).text;
+    assert!(text.contains("index 199,") && !text.contains("index 100,"), "{text}");
+}
