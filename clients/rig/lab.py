@@ -97,10 +97,13 @@ def _programs() -> dict[str, Path]:
     modules = Path(os.environ["RIG_CLIENTS"], "node_modules")
     ours = Path(os.environ["RIG_PROGRAMS"])
     processor = {"x86_64": "x64", "aarch64": "arm64"}[platform.machine()]
+    opencode_build = "x64-baseline" if processor == "x64" else processor
     return {
         "claude": modules / f"@anthropic-ai/claude-code-linux-{processor}/claude",
         "codex": modules / ".bin/codex",
         "gemini": modules / ".bin/gemini",
+        "copilot": modules / f"@github/copilot-linux-{processor}/copilot",
+        "opencode": modules / f"opencode-linux-{opencode_build}/bin/opencode",
         "planpin": ours / "planpin",
         "planpin-hook": ours / "planpin-hook",
         "git": Path(isolation.tool("git")),

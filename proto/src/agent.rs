@@ -6,6 +6,8 @@ pub enum Agent {
     Claude,
     Codex,
     Gemini,
+    OpenCode,
+    Copilot,
 }
 
 struct Row {
@@ -15,13 +17,16 @@ struct Row {
 }
 
 impl Agent {
-    pub const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
+    pub const ALL: [Self; 5] =
+        [Self::Claude, Self::Codex, Self::Gemini, Self::OpenCode, Self::Copilot];
 
     fn row(self) -> Row {
         let (name, title, slow_events): (_, _, &[_]) = match self {
             Self::Claude => ("claude", "Claude Code", &["SessionStart", "PreCompact"]),
             Self::Codex => ("codex", "Codex", &["SessionStart", "PreCompact"]),
             Self::Gemini => ("gemini", "Gemini CLI", &["SessionStart", "BeforeAgent"]),
+            Self::OpenCode => ("opencode", "OpenCode", &["SessionStart"]),
+            Self::Copilot => ("copilot", "Copilot CLI", &["SessionStart", "UserPromptSubmit"]),
         };
         Row { name, title, slow_events }
     }

@@ -34,8 +34,18 @@ pub fn is_set_up(site: &Site, agent: Agent) -> bool {
 }
 
 fn of_own_files(site: &Site, agent: Agent) -> Vec<Finding> {
-    let files = Scope::BOTH.into_iter().flat_map(|scope| own_files::of(site, agent, scope));
-    files.filter_map(|file| file.inspect(site)).collect()
+    let [user, project] = Scope::BOTH.map(|scope| own_files::of(site, agent, scope));
+    let mut findings: Vec<_> =
+        user.iter().chain(&project).filter_map(|file| file.inspect(site)).collect();
+    // With no settings, these files are the hooks.
+    if planpin_agents::of(agent).setup().settings.is_none()
+        && let Some((first, second)) = user.first().zip(project.first())
+        && first.is_installed()
+        && second.is_installed()
+    {
+        findings.push(runs_twice(agent, &first.path, &second.path));
+    }
+    findings
 }
 
 fn of_settings(site: &Site, agent: Agent) -> Vec<Finding> {
@@ -124,11 +134,15 @@ fn across_files(files: &[&LoadedFile], agent: Agent) -> Option<Finding> {
     let (first, shim) = shims.next()?;
     let merges_repeats = first.settings.spec.merges_repeats;
     let (second, _) = shims.find(|(_, other)| !merges_repeats || *other != shim)?;
-    let (first, second) = (first.path.display(), second.path.display());
-    Some(Finding::problem(
+    Some(runs_twice(agent, &first.path, &second.path))
+}
+
+fn runs_twice(agent: Agent, first: &Path, second: &Path) -> Finding {
+    let (first, second) = (first.display(), second.display());
+    Finding::problem(
         format!("{}: hooks run twice, from {first} and from {second}", agent.title()),
         format!("run `planpin uninstall --project --agent {}`", agent.name()),
-    ))
+    )
 }
 
 fn of_plugin(site: &Site, agent: Agent) -> Finding {

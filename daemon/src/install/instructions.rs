@@ -66,7 +66,10 @@ pub fn unreached(site: &Site, targets: &[Target]) -> Vec<String> {
     let mut lines = Vec::new();
     for agent in set_up_agents(site) {
         let by_shared = reads_shared(site, agent) && Family::shared().is_among(site, targets);
-        if !by_shared && !Family::own(agent).is_among(site, targets) {
+        if !by_shared
+            && !Family::stand_ins(agent).is_among(site, targets)
+            && !Family::own(agent).is_among(site, targets)
+        {
             let (title, name) = (agent.title(), usual_name(agent));
             lines.push(format!("{title} reads {name} here; create it, and run this again."));
         }
@@ -96,6 +99,15 @@ impl Family {
 
     fn own(agent: Agent) -> Self {
         Self { names: read_by(agent).own.to_vec(), has_imports: read_by(agent).has_imports }
+    }
+
+    /// What the agent reads in place of a missing AGENTS.md.
+    fn stand_ins(agent: Agent) -> Self {
+        let names = match read_by(agent).shared {
+            SharedInstructions::Always { or_else } => or_else.to_vec(),
+            _ => Vec::new(),
+        };
+        Self { names, has_imports: false }
     }
 
     fn is_among(&self, site: &Site, targets: &[Target]) -> bool {
@@ -132,7 +144,7 @@ fn set_up_agents(site: &Site) -> Vec<Agent> {
 
 fn reads_shared(site: &Site, agent: Agent) -> bool {
     match read_by(agent).shared {
-        SharedInstructions::Always => true,
+        SharedInstructions::Always { .. } => true,
         SharedInstructions::Never => false,
         SharedInstructions::Fallback { .. } => !Family::own(agent).is_above(site),
     }
@@ -140,7 +152,7 @@ fn reads_shared(site: &Site, agent: Agent) -> bool {
 
 fn usual_name(agent: Agent) -> &'static str {
     match read_by(agent) {
-        Instructions { shared: SharedInstructions::Always, .. } => SHARED,
+        Instructions { shared: SharedInstructions::Always { .. }, .. } => SHARED,
         Instructions { own, .. } => own.first().unwrap_or(&SHARED),
     }
 }

@@ -3,8 +3,10 @@
 mod adapter;
 pub mod claude;
 mod codex;
+mod copilot;
 mod gemini;
 pub mod hooks;
+mod opencode;
 pub mod setup;
 pub mod transcript;
 pub mod version;
@@ -21,6 +23,8 @@ pub fn of(agent: Agent) -> &'static dyn Adapter {
         Agent::Claude => &claude::Claude,
         Agent::Codex => &codex::Codex,
         Agent::Gemini => &gemini::Gemini,
+        Agent::OpenCode => &opencode::OpenCode,
+        Agent::Copilot => &copilot::Copilot,
     }
 }
 

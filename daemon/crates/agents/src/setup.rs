@@ -151,7 +151,10 @@ pub struct Instructions {
 
 /// When the agent reads AGENTS.md.
 pub enum SharedInstructions {
-    Always,
+    /// `or_else` are other agents' files that it reads where there is none.
+    Always {
+        or_else: &'static [&'static str],
+    },
     Never,
     /// Only where it finds none of its own files, here or in a folder above.
     Fallback {

@@ -46,6 +46,10 @@ pub struct Capabilities {
     pub max_bytes: Option<usize>,
     /// The brief is given with the next prompt, because one given at a start is lost or does harm.
     pub briefs_at_prompt: bool,
+    /// A brief that is given at a start is not stored with the conversation.
+    pub loses_brief_on_resume: bool,
+    /// No start follows a compaction, so its brief is given at the next prompt or tool event.
+    pub briefs_late_after_compaction: bool,
     /// Prompt or tool events follow a start, so news can wait for them.
     pub has_turn_events: bool,
     /// Its transcript is read into a ledger, so it can give and take handoffs.

@@ -2,6 +2,7 @@
 
 mod doctor;
 mod init;
+mod own_files;
 mod service;
 mod settings;
 mod versions;

@@ -16,7 +16,7 @@ use std::time::Instant;
 use planpin_core::context::{Capabilities, Environment};
 use planpin_core::cost;
 use planpin_core::decision::Response;
-use planpin_core::event::HookEvent;
+use planpin_core::event::{Caller, HookEvent};
 use planpin_core::session::SessionId;
 use planpin_proto::vars::{self, Vars};
 use planpin_proto::{Agent, Answer, Registration};
@@ -39,6 +39,8 @@ impl Adapter for Claude {
         &Capabilities {
             max_bytes: None,
             briefs_at_prompt: false,
+            loses_brief_on_resume: false,
+            briefs_late_after_compaction: false,
             has_turn_events: true,
             has_ledger: true,
             restores_approved_plan: true,
@@ -67,6 +69,10 @@ impl Adapter for Claude {
 
     fn decode<'a>(&self, json: &'a str, via: Registration) -> Result<Decoded<'a>, String> {
         let payload: Payload = wire::parse(json)?;
+        if payload.is_another_clients() {
+            let caller = Caller::default();
+            return Ok(Decoded { caller, event_name: "", event: HookEvent::Irrelevant });
+        }
         let caller = payload.caller();
         if via == Registration::StatusLine {
             let event = HookEvent::StatusLine(payload.status_line());

@@ -22,6 +22,7 @@ pub struct Payload<'a> {
     agent_id: Text<'a>,
     cwd: Text<'a>,
     transcript_path: Text<'a>,
+    timestamp: Text<'a>,
     prompt_id: Text<'a>,
     permission_mode: Text<'a>,
     context_window: Field<'a, ContextWindow<'a>>,
@@ -85,6 +86,13 @@ struct ToolResponse<'a> {
 }
 
 impl<'a> Payload<'a> {
+    /// Copilot CLI also runs the hooks in a project's `.claude/`. It dates its payloads, and names
+    /// no transcript after the session.
+    pub fn is_another_clients(&self) -> bool {
+        self.timestamp.text().is_some()
+            && self.transcript_path.path().is_none_or(|path| path.ends_with("events.jsonl"))
+    }
+
     pub fn caller(&self) -> Caller {
         Caller {
             session: self.session_id.owned().map(Into::into),

@@ -37,6 +37,8 @@ impl Adapter for Codex {
             // Codex cuts the middle out of a hook's text past 2,500 tokens of four bytes each.
             max_bytes: Some(10_000),
             briefs_at_prompt: false,
+            loses_brief_on_resume: false,
+            briefs_late_after_compaction: false,
             has_turn_events: false,
             has_ledger: false,
             restores_approved_plan: false,

@@ -25,7 +25,7 @@ pub const SETUP: Setup = Setup {
         Instructions {
             own: &["AGENTS.override.md"],
             has_imports: false,
-            shared: SharedInstructions::Always,
+            shared: SharedInstructions::Always { or_else: &[] },
         },
         Launch { program: "codex", model_flag: "--model" },
     )

@@ -39,6 +39,8 @@ impl Adapter for Gemini {
         &Capabilities {
             max_bytes: None,
             briefs_at_prompt: true,
+            loses_brief_on_resume: false,
+            briefs_late_after_compaction: false,
             has_turn_events: true,
             has_ledger: false,
             restores_approved_plan: false,

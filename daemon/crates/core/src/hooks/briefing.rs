@@ -49,10 +49,16 @@ pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(
 ///
 /// `start` is how the session started, if it has not been briefed since.
 pub fn give_if_due(hook: &mut Hook, start: Option<StartKind>) -> Result<bool, NeedsOneShot> {
-    if !hook.sender.capabilities.briefs_at_prompt {
-        return Ok(false);
-    }
-    let kind = if was_compacted(hook) { Some(StartKind::Compact) } else { start };
+    let agent = hook.sender.capabilities;
+    let kind = if agent.briefs_late_after_compaction && hook.state().awaits_start {
+        Some(StartKind::Compact)
+    } else if !agent.briefs_at_prompt {
+        None
+    } else if was_compacted(hook) {
+        Some(StartKind::Compact)
+    } else {
+        start
+    };
     let Some(kind) = kind else { return Ok(false) };
     if kind == StartKind::Compact {
         hook.record(Event::Started { kind });

@@ -29,6 +29,9 @@ pub fn session(hook: &mut Hook, start: &Start) -> Result<(), NeedsOneShot> {
     match start.kind {
         // A start typed by hand has no prompt to follow it.
         _ if hook.sender.capabilities.briefs_at_prompt && hook.session.is_tracked => {}
+        StartKind::Resume if hook.sender.capabilities.loses_brief_on_resume => {
+            briefing::give(hook, start.kind, &selection)?;
+        }
         // A resumed conversation still holds its brief.
         StartKind::Resume | StartKind::Fork => resume(hook, start, &selection, is_known)?,
         kind => briefing::give(hook, kind, &selection)?,

@@ -20,6 +20,8 @@ pub struct SessionState {
     pub last_start: Option<StartKind>,
     /// How the session last started, if no prompt has come since. A compaction is no such start.
     pub unprompted_start: Option<StartKind>,
+    /// A compaction has been reported, and no start has come since.
+    pub awaits_start: bool,
     pub has_worked: bool,
     /// The branch at the last start or end of a turn, and the one that the agent was last told of.
     pub branch: Option<String>,
@@ -125,6 +127,7 @@ impl SessionState {
                     self.told_branch = Some(name.clone());
                 }
             }
+            Event::Compacted => self.awaits_start = true,
             Event::Searched(mark) => self.searched = Some(*mark),
             Event::Told { notice, .. } => {
                 self.told.retain(|told| !told.has_topic_of(notice));
@@ -148,6 +151,7 @@ impl SessionState {
 
     fn start(&mut self, kind: StartKind) {
         self.last_start = Some(kind);
+        self.awaits_start = false;
         if kind == StartKind::Compact {
             self.compactions += 1;
         } else {

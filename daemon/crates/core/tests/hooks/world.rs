@@ -51,6 +51,8 @@ pub const FIRST: Agent = Agent {
     capabilities: Capabilities {
         max_bytes: None,
         briefs_at_prompt: false,
+        loses_brief_on_resume: false,
+        briefs_late_after_compaction: false,
         has_turn_events: true,
         has_ledger: true,
         restores_approved_plan: true,
