@@ -62,7 +62,8 @@ class InEither:
         self.assertIn("Name the columns", self.mock.sent(2).partition(NOTICE)[2])
         self.assertIn(NEW_STEP, self.mock.sent(2).partition(NOTICE)[2])
 
-    def test_a_project_can_be_set_up_alone(self):
+    def test_a_project_can_be_set_up_alone_and_a_message_to_the_user_spoils_no_brief(self):
+        self.lab.configure("not_a_setting = 1")
         self.lab.planpin("uninstall")
         self.lab.install("--agent", self.name, "--project")
         self.agent.ask("What is next?")

@@ -15,11 +15,6 @@ class Chat(Mock):
         super().__init__()
         self._summary_cue = summary_cue
 
-    def said_by(self, role: str, index: int = -1) -> str:
-        """The messages of one role in a turn's request, by default the latest."""
-        messages = self.requests()[index].body["messages"]
-        return text_of([message["content"] for message in messages if message["role"] == role])
-
     def classify(self, path: str, body: Json) -> Kind:
         if self._summary_cue in text_of(body["messages"][-1]):
             return "summary"

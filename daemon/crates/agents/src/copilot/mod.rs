@@ -49,16 +49,12 @@ impl Adapter for Copilot {
         Ok(Decoded { caller: payload.caller(), event_name: spec.event, event })
     }
 
-    /// A line of progress is the only way to show the user anything.
+    /// The client shows the user nothing from a hook, so messages are left out.
     fn encode(&self, _: &str, response: Response) -> Answer {
-        let Envelope { context, message, .. } = Envelope::of(&response);
-        let mut text = String::new();
-        if !message.is_empty() {
-            text += &format!("{}\n", json!({ "type": "progress", "message": message }));
+        let context = Envelope::of(&response).context;
+        if context.is_empty() {
+            return Answer::default();
         }
-        if !context.is_empty() {
-            text += &format!("{}\n", json!({ "additionalContext": context }));
-        }
-        Answer { text, ..Answer::default() }
+        Answer::line(json!({ "additionalContext": context }).to_string())
     }
 }

@@ -72,7 +72,8 @@ export async function Planpin({ client, directory }) {
       // Only its prompt tells the request for a session's title from the agent's own.
       if (system[0]?.startsWith("You are a title generator")) return;
       const brief = await briefs.get(sessionID);
-      if (brief) system.push(brief);
+      // Some models refuse a second system message, so the brief joins the last one.
+      if (brief) system.push([...system.splice(-1), brief].join("\n\n"));
     },
 
     async "shell.env"({ sessionID }, { env }) {
