@@ -3,7 +3,7 @@
 from rig.agents import copilot, opencode
 from rig.mocks.server import Reply
 
-from .case import BRIEF, DECISION, FIRST_STEP, NEW_STEP, Case, meanwhile, plan
+from .case import BRIEF, DECISION, FIRST_STEP, GOAL, NEW_STEP, Case, meanwhile, plan
 
 NOTICE = "planpin notice"
 
@@ -33,7 +33,9 @@ class InEither:
         self.assertIn(FIRST_STEP, self.pinned_plan(self.mock.sent(0)))
         self.assertIn("Plan the export", self.mock.sent(0))
         self.assert_apart_from_prompt(BRIEF, "What is next?")
-        self.assertFalse([request for request in self.mock.requests("side") if BRIEF in request.text])
+        self.assertFalse(
+            [request for request in self.mock.requests("side") if BRIEF in request.text]
+        )
         self.lab.planpin("doctor")
 
         self.lab.write("PLAN.md", plan(NEW_STEP))
@@ -75,6 +77,14 @@ class InOpenCode(InEither, Case):
 
     def edit(self, path, old, new):
         return Reply(tool="edit", arguments={"filePath": path, "oldString": old, "newString": new})
+
+    def test_the_agents_own_patch_to_the_plan_is_no_notice(self):
+        hunks = f"*** Add File: a.rs\n+a\n*** Update File: PLAN.md\n@@\n-{GOAL}\n+Export all.\n"
+        patch = {"patchText": f"*** Begin Patch\n{hunks}*** End Patch"}
+        self.mock.script = [Reply(tool="apply_patch", arguments=patch)]
+        self.agent.ask("Go on.", "--model", "mock/gpt-5")
+        self.assertIn("Export all.", (self.lab.project / "PLAN.md").read_text())
+        self.assertNotIn(NOTICE, self.mock.sent())
 
     def test_a_subagent_gets_the_decisions_and_no_brief(self):
         task = {"description": "Look", "prompt": "Look around.", "subagent_type": "general"}

@@ -21,10 +21,11 @@ class OpenCode:
             # network, npm's retries would take 70 seconds.
             "npm_config_offline": "true",
         }
+        model = {"limit": {"context": 100_000, "output": 4_000}}
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": f"{self.mock.url}/v1"},
-            "models": {"mock": {"limit": {"context": 100_000, "output": 4_000}}},
+            "models": {"mock": model, "gpt-5": model},
         }
         config = {"model": "mock/mock", "provider": {"mock": provider}, "snapshot": False}
         lab.write(Path(lab.env["XDG_CONFIG_HOME"], "opencode/opencode.json"), json.dumps(config))

@@ -27,7 +27,11 @@ class Chat(Mock):
             function = {"name": reply.tool, "arguments": json.dumps(reply.arguments)}
             call = {"index": 0, "id": name, "type": "function", "function": function}
             message = {"role": "assistant", "content": None, "tool_calls": [call]}
-        usage = {"prompt_tokens": reply.tokens, "completion_tokens": 0, "total_tokens": reply.tokens}
+        usage = {
+            "prompt_tokens": reply.tokens,
+            "completion_tokens": 0,
+            "total_tokens": reply.tokens,
+        }
         choice = {"index": 0, "finish_reason": "tool_calls" if reply.tool else "stop"}
         head = {"id": name, "created": 0, "model": "mock", "usage": usage}
         if request.body.get("stream"):

@@ -30,6 +30,7 @@ impl Adapter for Copilot {
             briefs_late_after_compaction: true,
             has_turn_events: true,
             has_ledger: false,
+            restores_approved_plan: false,
             has_cache_prices: false,
         }
     }

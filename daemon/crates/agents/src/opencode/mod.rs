@@ -39,6 +39,7 @@ impl Adapter for OpenCode {
             briefs_late_after_compaction: false,
             has_turn_events: true,
             has_ledger: false,
+            restores_approved_plan: false,
             has_cache_prices: false,
         }
     }
