@@ -3,20 +3,22 @@
 //! A [`TranscriptFormat`] turns lines into the ledger's items. Everything else here is the same for
 //! all agents. Reading never fails: what could not be read becomes one of the ledger's gaps.
 
-mod conversation;
 mod cursor;
 mod followed;
 pub(crate) mod json;
 pub(crate) mod scanner;
 mod tail;
+mod whole;
+
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use planpin_core::ledger::item::{Item, Size, Speech};
 
-pub use self::conversation::conversation;
 pub use self::cursor::MAX_LINE_BYTES;
 pub use self::followed::FollowedLedger;
 pub use self::tail::last_reply;
+pub use self::whole::{call_in_full, conversation};
 
 /// One agent's way of writing a transcript, which is one record to a line.
 pub trait TranscriptFormat: Sync {
@@ -26,6 +28,11 @@ pub trait TranscriptFormat: Sync {
 
     /// The user's own part of a prompt that a hook reported, as a reader would give it.
     fn speech(&self, prompt: &str) -> Option<Speech>;
+
+    /// The file in which a subagent of the session writes its own records.
+    fn subagent_transcript(&self, _transcript: &Path, _id: &str) -> Option<PathBuf> {
+        None
+    }
 
     /// What a line says of the context's size, taken alone. Lines are given newest first.
     fn size(&self, line: &str) -> Option<Size>;

@@ -13,8 +13,20 @@ const GIT_LOOKERS: &[&str] =
     &["status", "diff", "log", "show", "blame", "grep", "ls-files", "rev-parse", "merge-base"];
 /// Words that only prepare for the next command.
 const PREPARERS: &[&str] = &["cd", "export", "source", "set", "for", "done", "fi", "}"];
-const TESTERS: &[&str] = &["test", "tests", "pytest", "jest", "vitest", "nextest", "unittest"];
+/// Programs, subcommands and scripts that test, build or lint.
 const CHECKERS: &[&str] = &[
+    "test",
+    "tests",
+    "pytest",
+    "jest",
+    "vitest",
+    "nextest",
+    "unittest",
+    "rspec",
+    "mocha",
+    "phpunit",
+    "ctest",
+    "tox",
     "build",
     "check",
     "lint",
@@ -26,21 +38,22 @@ const CHECKERS: &[&str] = &[
     "ruff",
     "eslint",
     "make",
+    "golangci",
+    "verify",
 ];
 /// Programs whose arguments are names, which may well be "test" or "build".
-const NAME_TAKERS: &[&str] = &["git", "gh", "mkdir", "rm", "mv", "cp", "touch"];
+const NAME_TAKERS: &[&str] = &[
+    "git", "gh", "mkdir", "rm", "mv", "cp", "touch", "cd", "sed", "chmod", "pkill", "pgrep", "tee",
+];
 /// A program and its subcommands are within this many words: `uv run python -m pytest`.
 const HEAD_WORDS: usize = 5;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     /// It only reads and prints.
     Look,
     /// It tests, builds or lints.
     Check,
-    #[default]
-    #[serde(other)]
     Other,
 }
 
@@ -77,11 +90,6 @@ pub fn written_files(line: &str) -> Vec<&str> {
     simple_commands(line).iter().flat_map(SimpleCommand::written).collect()
 }
 
-/// Whether `word` names a test runner or a script that tests, such as `pytest` or `test:unit`.
-pub fn is_tester(word: &str) -> bool {
-    is_among(word, TESTERS)
-}
-
 impl<'a> SimpleCommand<'a> {
     /// Whether it does no more than read, print or prepare.
     pub fn only_looks(&self) -> bool {
@@ -102,7 +110,12 @@ impl<'a> SimpleCommand<'a> {
         if self.only_looks() || NAME_TAKERS.contains(program) || LOOKERS.contains(program) {
             return false;
         }
-        self.words.iter().take(HEAD_WORDS).any(|word| is_tester(word) || is_among(word, CHECKERS))
+        let head = &self.words[..self.words.len().min(HEAD_WORDS)];
+        let installs = head.iter().any(|word| ["install", "add"].contains(word));
+        // An argument with a slash is a path or an address, whatever its last part is called.
+        let mut subcommands = head[1..].iter().filter(|word| !word.contains(['/', ' ', '\n']));
+        !installs
+            && (is_among(program, CHECKERS) || subcommands.any(|word| is_among(word, CHECKERS)))
     }
 
     /// Its words that may name a file that it edits, replaces or removes.
@@ -139,7 +152,8 @@ fn is_among(word: &str, names: &[&str]) -> bool {
     file_name(word).split([':', '-']).next().is_some_and(|name| names.contains(&name))
 }
 
-fn file_name(path: &str) -> &str {
+/// The last part of a path of any system.
+pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
@@ -155,6 +169,7 @@ mod tests {
             ("pytest --version; cargo test --help 2>&1 | head", Purpose::Look),
             ("CI=1 timeout 60 npm run test:unit 2>&1 | tail", Purpose::Check),
             (".venv/bin/pytest -x", Purpose::Check),
+            ("curl localhost/auth/test-login; pip install pytest", Purpose::Other),
             ("git commit -m 'fix the test'", Purpose::Other),
             ("cat > a.txt <<EOF\ncargo test\nEOF", Purpose::Other),
         ] {

@@ -11,8 +11,8 @@ pub struct SimpleCommand<'a> {
     pub words: Vec<&'a str>,
     /// The files that its output is sent to.
     pub outputs: Vec<&'a str>,
-    /// Its output goes into the next command, which then decides the exit status.
-    pub is_piped: bool,
+    /// Its failure need not show in the line's exit status, as before a pipe or a `;`.
+    pub status_is_hidden: bool,
 }
 
 /// The simple commands of `line`, in order. Comments and here-documents are skipped.
@@ -28,7 +28,9 @@ pub fn simple_commands(line: &str) -> Vec<SimpleCommand<'_>> {
             b'&' if lexer.rest().starts_with("&>") => lexer.at += 1,
             b'<' | b'>' => command.outputs.extend(lexer.redirection()),
             b'\n' | b';' | b'&' | b'|' | b'(' | b')' => {
-                command.is_piped = lexer.operator() == "|";
+                let operator = lexer.operator();
+                let continues = command.words.is_empty() && operator == "\n";
+                command.status_is_hidden = !(continues || ["&&", "(", ")"].contains(&operator));
                 commands.push(std::mem::take(&mut command));
             }
             _ => {
@@ -41,6 +43,13 @@ pub fn simple_commands(line: &str) -> Vec<SimpleCommand<'_>> {
         }
     }
     commands.push(command);
+    // What hides the status of one command hides that of all before it.
+    let (mut is_followed, mut is_hidden) = (false, false);
+    for command in commands.iter_mut().rev() {
+        is_hidden |= is_followed && command.status_is_hidden;
+        is_followed |= !command.words.is_empty();
+        command.status_is_hidden = is_hidden;
+    }
     commands.retain(|command| !command.words.is_empty() || !command.outputs.is_empty());
     commands
 }
@@ -152,6 +161,16 @@ mod tests {
         assert_eq!(words("cat >a <<'E'\nrm x; it's\nE\nls"), [["cat"], ["ls"]]);
         let commit = "git commit -m \"$(cat <<'E'\nSay \"no; rm\nE\n)\" && git push";
         assert_eq!(words(commit)[1..], [["git", "push"]]);
+    }
+
+    #[test]
+    fn only_a_chain_of_ands_passes_a_failure_on() {
+        for line in ["make", "make;\n", "(make && ls)", "make &&\nls"] {
+            assert!(!simple_commands(line)[0].status_is_hidden, "{line}");
+        }
+        for line in ["make | tail", "(make) | tail", "make && ls; ls", "make || true"] {
+            assert!(simple_commands(line)[0].status_is_hidden, "{line}");
+        }
     }
 
     #[test]

@@ -2,25 +2,42 @@
 //!
 //! Everything here is pure, and the same input always gives the same text.
 
+mod calls;
+mod conversation;
 mod document;
-mod markdown;
+mod page;
+mod paths;
+mod quote;
 mod recap;
+mod section;
+mod standing;
 mod words;
 
-pub use self::document::document;
-pub use self::recap::{continuation, recap};
+pub use self::document::{Document, conversation, document};
+pub use self::recap::{Recap, Reset, recap};
 
-use crate::ledger::{Kind, Outcome, Said};
+/// The UTF-16 units that a handoff takes at most, unless the user has chosen otherwise.
+pub const DEFAULT_BUDGET: usize = 80_000;
+/// A smaller budget is raised to this, which holds the headings and the newest exchange.
+pub const MIN_BUDGET: usize = 4_000;
 
 /// What a handoff says besides the ledger. Its text is redacted as it is quoted.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Context<'a> {
     pub session: &'a str,
+    /// The project's root, to which paths are made relative.
     pub worktree: &'a str,
+    /// The user's home folder, which is shown as `~`.
+    pub home: &'a str,
+    /// They are never shortened, even if they alone are past the budget.
+    pub pins: Vec<&'a str>,
     pub plan: Option<PlanFacts<'a>>,
     /// The snapshot, ready to show.
     pub git: Option<&'a str>,
     pub model_written: Option<&'a str>,
+    pub budget: usize,
+    /// The reader has the conversation from this place on, so it is left out.
+    pub kept_from: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -34,16 +51,18 @@ pub struct PlanFacts<'a> {
     pub open: Vec<&'a str>,
 }
 
-/// How a message relates to its `question`.
-fn relation(said: &Said) -> &'static str {
-    if said.kind == Kind::Refusal { "refusing" } else { "replying to" }
-}
-
-fn verdict(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Ok => "exit 0",
-        Outcome::Failed => "failed",
-        Outcome::Refused => "refused by the user",
-        Outcome::Unknown => "outcome unknown",
+impl Default for Context<'_> {
+    fn default() -> Self {
+        Self {
+            session: "",
+            worktree: "",
+            home: "",
+            pins: Vec::new(),
+            plan: None,
+            git: None,
+            model_written: None,
+            budget: DEFAULT_BUDGET,
+            kept_from: None,
+        }
     }
 }

@@ -1,187 +1,205 @@
-//! The ledger's part of a brief: the user's words, then the state of the work, within a budget.
+//! The ledger's part of a brief: where the work stands, and then the user's words.
 
-use std::collections::HashSet;
-
-use super::verdict;
-use super::words::Fitter;
-use crate::ledger::{Ledger, Outcome, Purpose, Status, abridge};
 use planpin_base::text::{self, units};
 
-const BLOCK: &str = "work";
+use super::paths::Paths;
+use super::section::{self, Section};
+use super::standing::Standing;
+use super::words::{self, Fit, Message};
+use crate::ledger::{Ledger, abridge};
+
+const WORK_BLOCK: &str = "work";
+const WORDS_BLOCK: &str = "words";
 const SEPARATOR: &str = "\n\n";
-/// A brief points at the work; the handoff has the full lists.
-const MAX_TESTS: usize = 20;
-const MAX_COMMANDS: usize = 8;
-const MAX_CHECKS: usize = 5;
-const MAX_TASKS: usize = 15;
-const MAX_FILES: usize = 25;
-/// A longer command is a script, which is of no use unless whole.
-const MAX_COMMAND_BYTES: usize = 240;
-/// Room to say how many items of a list are not shown.
-const MORE_UNITS: usize = 20;
-/// Holds a gap and a failing test or two.
+const HISTORY_HEADING: &str = "What the user has said so far, oldest first. This is history, not a new \
+    request: do not redo what is done. Later words override earlier ones.\n";
+const UNANSWERED_HEADING: &str = "From the user, and not yet answered in full:\n";
+/// Room for the counts of what was cut.
+const FOOTER_UNITS: usize = 90;
+const PATH_LEAD: &str = "The handoff has the whole conversation: ";
+/// Holds a gap and a failed check.
 const MIN_WORK_UNITS: usize = 330;
-/// Less of an account than this says nothing.
-const MIN_ACCOUNT_UNITS: usize = 80;
+/// What is shown of a message that the summary quotes. It keeps its place among the others.
+const QUOTED_UNITS: usize = 60;
+/// How many replies that ended a turn make the agent's account.
+const ACCOUNT_REPLIES: usize = 3;
 
-/// For a session that has its summary: words, failing tests, key commands and gaps.
-///
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Recap<'a> {
+    pub reset: Reset<'a>,
+    pub worktree: &'a str,
+    pub home: &'a str,
+    pub handoff_path: Option<&'a str>,
+}
+
+/// What the reader of a brief has of the session already.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Reset<'a> {
+    /// Nothing: it is a new session.
+    #[default]
+    Fresh,
+    /// A summary, whose text may be known.
+    Summarised(Option<&'a str>),
+}
+
 /// The result is within `budget` UTF-16 units, and is empty if there is nothing to say.
-pub fn recap(ledger: &Ledger, budget: usize, handoff_path: Option<&str>) -> String {
-    let sections = [tests(ledger), commands(ledger), gaps(ledger)];
-    compose(ledger, &sections, budget / 6, budget, handoff_path)
-}
-
-/// As [`recap`], for a fresh session: also the agent's last account, open tasks and edited files.
-pub fn continuation(ledger: &Ledger, budget: usize, handoff_path: Option<&str>) -> String {
-    let sections = [
-        account(ledger),
-        tasks(ledger),
-        tests(ledger),
-        files(ledger),
-        commands(ledger),
-        gaps(ledger),
-    ];
-    compose(ledger, &sections, budget * 2 / 5, budget, handoff_path)
-}
-
-/// The work is sure of `reserved` units, and each side takes what the other leaves.
-fn compose(
-    ledger: &Ledger,
-    sections: &[Section],
-    reserved: usize,
-    budget: usize,
-    path: Option<&str>,
-) -> String {
-    let words = Fitter::new(ledger.words());
-    let spare = budget.saturating_sub(words.need());
-    // Even the smallest brief has room to say that it is incomplete, or that tests fail.
-    let reserved = reserved.max(MIN_WORK_UNITS.min(budget / 3));
-    let work = work_block(sections, reserved.max(spare).saturating_sub(SEPARATOR.len()));
-    let taken = if work.is_empty() { 0 } else { units(&work) + SEPARATOR.len() };
-    let words = words.fit(budget - taken, path);
-    let separator = if words.is_empty() || work.is_empty() { "" } else { SEPARATOR };
-    words + separator + &work
-}
-
-/// The sections with the least to say are served first, and each leaves the rest to the others.
-fn work_block(sections: &[Section], budget: usize) -> String {
-    let mut room = budget.saturating_sub(text::block_overhead(BLOCK));
-    let mut waiting: Vec<_> =
-        sections.iter().enumerate().filter(|(_, s)| !s.items.is_empty()).collect();
-    waiting.sort_by_key(|(_, section)| std::cmp::Reverse(section.need()));
-    let mut texts = vec![String::new(); sections.len()];
-    while let Some((index, section)) = waiting.pop() {
-        let others: usize = waiting.iter().map(|(_, other)| other.weight).sum();
-        texts[index] = section.render(room * section.weight / (section.weight + others));
-        room -= units(&texts[index]);
-    }
-    let body = texts.concat();
-    if body.is_empty() { body } else { text::block(BLOCK, &body) }
-}
-
-/// A captioned list, most important item first.
-struct Section {
-    caption: &'static str,
-    items: Vec<String>,
-    /// How many items there are, counting those not in `items`.
-    total: usize,
-    /// Its share when room is short.
-    weight: usize,
-    /// Its one item is running text, which can be cut.
-    is_prose: bool,
-}
-
-impl Section {
-    fn list(
-        caption: &'static str,
-        weight: usize,
-        mut items: impl Iterator<Item = impl AsRef<str>>,
-        max: usize,
-    ) -> Self {
-        let shown: Vec<_> =
-            items.by_ref().take(max).map(|item| format!("- {}\n", item.as_ref())).collect();
-        Self { caption, total: shown.len() + items.count(), items: shown, weight, is_prose: false }
-    }
-
-    fn need(&self) -> usize {
-        self.caption.len() + self.items.iter().map(|item| units(item)).sum::<usize>()
-    }
-
-    fn render(&self, budget: usize) -> String {
-        if self.items.len() == self.total && self.need() <= budget {
-            return self.caption.to_owned() + &self.items.concat();
-        }
-        let mut room = budget.saturating_sub(self.caption.len() + MORE_UNITS);
-        if self.is_prose && room >= MIN_ACCOUNT_UNITS {
-            return self.caption.to_owned() + &abridge(&self.items[0], room);
-        }
-        let fits = |item: &&String| room.checked_sub(units(item)).map(|left| room = left).is_some();
-        let shown: String = self.items.iter().filter(fits).map(String::as_str).collect();
-        match self.total.saturating_sub(shown.lines().count()) {
-            _ if shown.is_empty() => shown,
-            0 => self.caption.to_owned() + &shown,
-            more => format!("{}{shown}- and {more} more\n", self.caption),
-        }
-    }
-}
-
-fn account(ledger: &Ledger) -> Section {
-    let texts: Vec<_> = ledger.accounts().iter().map(|account| account.text.as_str()).collect();
-    let items: Vec<_> =
-        (!texts.is_empty()).then(|| texts.join("\n\n") + "\n").into_iter().collect();
-    Section {
-        caption: "The agent's last account:\n",
-        total: items.len(),
-        items,
-        weight: 4,
-        is_prose: true,
-    }
-}
-
-fn tasks(ledger: &Ledger) -> Section {
-    let tasks = &ledger.work().tasks;
-    let started = tasks.with(Status::InProgress).map(|task| format!("{task} (in progress)"));
-    let open = started.chain(tasks.with(Status::Pending).map(str::to_owned));
-    Section::list("The agent's open tasks:\n", 2, open, MAX_TASKS)
-}
-
-fn tests(ledger: &Ledger) -> Section {
-    Section::list("Tests that failed when last run:\n", 4, ledger.failing_tests().iter(), MAX_TESTS)
-}
-
-fn files(ledger: &Ledger) -> Section {
-    let edited = ledger.work().files.iter().rev().filter(|file| file.edits > 0);
-    Section::list("Files edited, newest first:\n", 2, edited.map(|file| &file.path), MAX_FILES)
-}
-
-/// The newest checks, which are what the agent will need again, and then the newest other actions.
-fn commands(ledger: &Ledger) -> Section {
-    let newest = |purpose, max| {
-        let commands =
-            ledger.work().commands.iter().rev().filter(move |command| command.purpose == purpose);
-        commands
-            .filter(|command| command.outcome != Outcome::Refused)
-            .filter(|command| {
-                command.text.len() <= MAX_COMMAND_BYTES && !command.text.contains('\n')
-            })
-            .take(max)
+pub fn recap(ledger: &Ledger, recap: &Recap, budget: usize) -> String {
+    let paths = Paths::new(ledger, recap.worktree, recap.home);
+    let (summary, reserved) = match recap.reset {
+        Reset::Fresh => ("", budget / 2),
+        Reset::Summarised(summary) => (summary.unwrap_or_default(), budget / 4),
     };
-    let key = newest(Purpose::Check, MAX_CHECKS).chain(newest(Purpose::Other, MAX_COMMANDS));
-    // Runs that differ only in how their output was trimmed are one command.
-    let mut seen = HashSet::new();
-    let key = key.filter(|command| seen.insert(untrimmed(&command.text)));
-    let lines = key
-        .take(MAX_COMMANDS)
-        .map(|command| format!("{} ({})", command.text, verdict(command.outcome)));
-    Section::list("Commands already run, latest checks first:\n", 1, lines, MAX_COMMANDS)
+    let sections = sections(&Standing { ledger, paths: &paths, known: summary }, recap.reset);
+    // A path is useless once cut, so one that would crowd out the words is not given.
+    let path = recap.handoff_path.filter(|path| units(path) <= budget / 4);
+    let words = Words::new(ledger, summary, path, matches!(recap.reset, Reset::Fresh));
+
+    // The work is sure of its reserve, and each side takes what the other leaves.
+    let reserved = reserved.max(MIN_WORK_UNITS.min(budget / 3));
+    let words = words
+        .block(budget.saturating_sub(units(&work_block(&sections, reserved)) + SEPARATOR.len()));
+    let work = work_block(&sections, budget.saturating_sub(units(&words) + SEPARATOR.len()));
+    let separator = if words.is_empty() || work.is_empty() { "" } else { SEPARATOR };
+    work + separator + &words
 }
 
-fn untrimmed(command: &str) -> &str {
-    let trims = [" 2>&1", " | tail", " | head"].map(|trim| command.find(trim));
-    &command[..trims.into_iter().flatten().min().unwrap_or(command.len())]
+fn sections(standing: &Standing, reset: Reset) -> Vec<Section> {
+    let mut sections = vec![standing.gaps()];
+    if let Reset::Fresh = reset {
+        sections.push(standing.unanswered());
+        sections.extend(account(standing));
+        sections.push(standing.approved_plan().weighing(4));
+    }
+    sections.extend([
+        standing.running(),
+        standing.open_tasks(),
+        standing.checks(),
+        standing.files(),
+        standing.commits(),
+        standing.links(),
+        standing.repeated_commands(),
+    ]);
+    sections
 }
 
-fn gaps(ledger: &Ledger) -> Section {
-    Section::list("Incomplete:\n", 4, ledger.gaps().iter(), usize::MAX)
+/// What the agent said last. A reply from before the newest message is marked as older.
+fn account(standing: &Standing) -> Vec<Section> {
+    let endings = standing.turn_endings();
+    if let Some((first, later)) = endings.split_first() {
+        let later = &later[later.len().saturating_sub(ACCOUNT_REPLIES - 1)..];
+        let mut sections = vec![
+            Section::passage("The agent's answer to the newest message", &first.text).weighing(6),
+        ];
+        sections.extend(
+            later.iter().map(|reply| Section::passage("Later it said", &reply.text).weighing(4)),
+        );
+        return sections;
+    }
+    let ledger = standing.ledger;
+    let spoke = ledger.words().next_back().map_or(0, |said| said.place);
+    let older = ledger.talk().replies().rfind(|reply| reply.ends_turn);
+    let since = ledger.talk().replies().next_back().filter(|reply| reply.place > spoke);
+    vec![
+        Section::passage(
+            "The agent's last answer, which is older than the newest message",
+            older.map_or("", |it| &it.text),
+        )
+        .weighing(3),
+        Section::passage(
+            "The agent's last words, in the middle of its work",
+            since.map_or("", |it| &it.text),
+        )
+        .weighing(3),
+    ]
+}
+
+fn work_block(sections: &[Section], budget: usize) -> String {
+    let room = budget.saturating_sub(text::block_overhead(WORK_BLOCK));
+    let body = section::fit(&sections.iter().collect::<Vec<_>>(), room).concat();
+    if body.is_empty() { body } else { text::block(WORK_BLOCK, &body) }
+}
+
+struct Words<'a> {
+    messages: Vec<Message<'a>>,
+    total: usize,
+    /// The place of the first message that is not history.
+    unanswered: u64,
+    /// The summary, with its white space folded.
+    summary: String,
+    handoff_path: Option<&'a str>,
+    always_names_handoff: bool,
+}
+
+impl<'a> Words<'a> {
+    fn new(
+        ledger: &'a Ledger,
+        summary: &str,
+        handoff_path: Option<&'a str>,
+        is_fresh: bool,
+    ) -> Self {
+        let mut messages = words::messages(ledger, u64::MAX);
+        let total = messages.last().map_or(0, |newest| newest.number);
+        messages.retain(|message| message.repeated_as.is_none());
+        Self {
+            messages,
+            total,
+            unanswered: ledger.talk().first_unanswered().unwrap_or(u64::MAX),
+            summary: text::line(summary, usize::MAX),
+            handoff_path,
+            always_names_handoff: is_fresh,
+        }
+    }
+
+    fn block(&self, budget: usize) -> String {
+        let pointer =
+            self.handoff_path.map(|path| format!("{PATH_LEAD}{path}")).unwrap_or_default();
+        let frame =
+            text::block_overhead(WORDS_BLOCK) + HISTORY_HEADING.len() + UNANSWERED_HEADING.len();
+        let room = budget.saturating_sub(frame + FOOTER_UNITS + units(&pointer));
+        let fit = Fit::new(&self.messages, room, |message, cap| self.entry(message, cap));
+        if fit.first == self.messages.len() {
+            return String::new();
+        }
+        let mut body = String::new();
+        let mut heading = "";
+        for (index, message) in self.messages.iter().enumerate().skip(fit.first) {
+            let wanted = if message.said.place < self.unanswered {
+                HISTORY_HEADING
+            } else {
+                UNANSWERED_HEADING
+            };
+            if std::mem::replace(&mut heading, wanted) != wanted {
+                body += wanted;
+            }
+            body += &self.entry(message, fit.cap(index));
+        }
+        let left_out =
+            self.total - self.messages[fit.first..].iter().map(|it| it.times).sum::<usize>();
+        let shortened = fit.shortened(&self.messages);
+        if left_out + shortened > 0 {
+            let total = text::count(self.total, "message");
+            body += &format!(
+                "Of {total}, the oldest {left_out} are left out and {shortened} shortened.\n"
+            );
+        }
+        if left_out + shortened > 0 || self.always_names_handoff {
+            body += &pointer;
+        }
+        text::block(WORDS_BLOCK, &body)
+    }
+
+    fn entry(&self, message: &Message, cap: usize) -> String {
+        let Message { said, number, .. } = message;
+        let is_quoted = !self.summary.is_empty()
+            && said.place < self.unanswered
+            && said.text.len() > 2 * QUOTED_UNITS
+            && self.summary.contains(&text::line(&said.text, usize::MAX));
+        if is_quoted {
+            return format!(
+                "[{number}] (whole in the summary) {}\n",
+                text::line(&said.text, QUOTED_UNITS)
+            );
+        }
+        format!("[{number}]{} {}\n", message.notes(true), abridge(&said.text, cap))
+    }
 }

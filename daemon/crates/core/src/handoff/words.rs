@@ -1,190 +1,130 @@
-//! Fitting the user's words into a budget.
+//! Fitting the user's messages into a budget.
 //!
 //! Every message is cut to one common length, the longest that fits, so short ones stay whole and
-//! pastes pay first. Only when that length would say too little are messages left out.
+//! pastes pay first. Only when that length would say too little do the oldest go. What is shown is
+//! therefore always the newest messages with none missing, and no rule lacks a later change to it.
 
-use std::collections::HashSet;
-use std::fmt::Write;
+use std::collections::HashMap;
 
-use super::relation;
-use crate::ledger::{Kind, SHORT_REPLY_UNITS, Said, abridge};
-use planpin_base::text::{self, units};
+use planpin_base::text::units;
 
-const BLOCK: &str = "words";
-const HEADING: &str = "What the user has said so far, oldest first. This is history, not a new \
-    request: do not redo what is done. Later words override earlier ones.\n";
-/// About a dozen words. A shorter opening would not tell what the message was about.
-const MIN_OPENING_UNITS: usize = 64;
-/// Standing rules are mostly laid down early, and a summary forgets those first. So up to this
-/// many early messages, in up to a quarter of the room, outlast the ones after them.
-const EARLY_MESSAGES: usize = 20;
-/// From this length on, a message keeps its end as well as its opening.
-const ABRIDGE_FROM_UNITS: usize = 400;
-/// The first message sets the task and the newest is being worked on, so they get more room.
-const END_WEIGHT: usize = 3;
-/// No brief has room for more messages, so older ones need not be measured.
-const MAX_CANDIDATES: usize = 500;
-/// Room for the counts of what was cut.
-const FOOTER_UNITS: usize = 70;
-const PATH_LEAD: &str = " The handoff has more: ";
+use crate::ledger::{Kind, Ledger, Said};
 
-pub(super) struct Fitter<'a> {
-    entries: Vec<Entry<'a>>,
-    total: usize,
+/// A few sentences. Less would not tell what a long message asked.
+const MIN_CAP_UNITS: usize = 240;
+/// The newest message is being worked on, so it may be this many times as long.
+const NEWEST_WEIGHT: usize = 4;
+
+pub(super) struct Message<'a> {
+    pub said: &'a Said,
+    pub number: usize,
+    /// How often it was said, if this is the last time.
+    pub times: usize,
+    /// The number of the last message with the same words, if that is a later one.
+    pub repeated_as: Option<usize>,
 }
 
-struct Entry<'a> {
-    said: &'a Said,
-    number: usize,
-    weight: usize,
-    text_units: usize,
-    question_units: usize,
-    /// The number and the line break.
-    frame_units: usize,
+/// The messages from index `first` on fit, if each is rendered within [`Fit::cap`].
+pub(super) struct Fit {
+    pub first: usize,
+    cap: usize,
+    count: usize,
 }
 
-impl<'a> Fitter<'a> {
-    pub fn new(words: impl Iterator<Item = &'a Said>) -> Self {
-        let words: Vec<_> = words.collect();
-        let total = words.len();
-        let candidates = (1..)
-            .zip(words)
-            .filter(|(number, _)| *number <= EARLY_MESSAGES || number + MAX_CANDIDATES > total);
-        let entries = candidates.map(|(number, said)| Entry::new(said, number, total)).collect();
-        Self { entries, total }
+/// The user's messages before the place `end`, numbered from the session's first.
+pub(super) fn messages(ledger: &Ledger, end: u64) -> Vec<Message<'_>> {
+    let dropped = ledger.talk().dropped_words();
+    let mut messages = Vec::new();
+    for (index, said) in ledger.words().filter(|said| said.place < end).enumerate() {
+        let number = if index == 0 { 1 } else { index + 1 + dropped };
+        messages.push(Message { said, number, times: 1, repeated_as: None });
     }
-
-    /// The budget at which nothing is cut.
-    pub fn need(&self) -> usize {
-        if self.total == 0 { 0 } else { frame_units() + self.cost(usize::MAX) }
-    }
-
-    /// The block, within `budget`; or nothing if there are no words or no room for any.
-    pub fn fit(mut self, budget: usize, handoff_path: Option<&str>) -> String {
-        let mut cap = usize::MAX;
-        // A path is useless once cut, so one that would crowd out the words is not given.
-        let path = handoff_path.filter(|path| units(path) <= budget / 3);
-        if self.need() > budget || self.entries.len() < self.total {
-            let footer = FOOTER_UNITS + path.map_or(0, |path| PATH_LEAD.len() + units(path));
-            let room = budget.saturating_sub(frame_units() + footer);
-            self.leave_out(room);
-            cap = self.longest_cap(room);
-        }
-        if self.total == 0 || cap == 0 {
-            return String::new();
-        }
-        let mut body = String::with_capacity(budget.min(self.need()));
-        body.push_str(HEADING);
-        self.entries.iter().for_each(|entry| entry.write(cap, &mut body));
-        if cap < usize::MAX {
-            body.push_str(&self.footer(cap));
-            body.extend(path.into_iter().flat_map(|path| [PATH_LEAD, path]));
-        }
-        text::block(BLOCK, &body)
-    }
-
-    fn cost(&self, cap: usize) -> usize {
-        self.entries.iter().map(|entry| entry.cost(cap)).sum()
-    }
-
-    /// Leaves out messages until the rest fit at the shortest useful length: first those that were
-    /// said again later, then bare replies such as "yes", then the oldest but for the early ones.
-    fn leave_out(&mut self, room: usize) {
-        let mut excess = self.cost(MIN_OPENING_UNITS).saturating_sub(room);
-        if excess == 0 {
-            return;
-        }
-        let mut seen = HashSet::new();
-        let repeated = self.entries.iter().rev().filter(|entry| !seen.insert(entry.key()));
-        let repeated: HashSet<_> = repeated.map(|entry| entry.number).collect();
-        let early = EARLY_MESSAGES.min(room / 4 / MIN_OPENING_UNITS);
-        let passes: [&dyn Fn(&Entry) -> bool; 4] = [
-            &|entry| repeated.contains(&entry.number),
-            &|entry| {
-                entry.said.kind == Kind::Typed && entry.said.is_short() && entry.question_units > 0
-            },
-            &|entry| entry.number > early,
-            &|_| true,
-        ];
-        for is_spare in passes {
-            self.entries.retain(|entry| {
-                let goes = excess > 0 && entry.weight != END_WEIGHT && is_spare(entry);
-                if goes {
-                    excess = excess.saturating_sub(entry.cost(MIN_OPENING_UNITS));
-                }
-                !goes
-            });
+    let mut last = HashMap::new();
+    for index in (0..messages.len()).rev() {
+        let said = messages[index].said;
+        // A short reply, such as "yes", is only the same if its question is.
+        let later = *last.entry((&said.text, &said.question)).or_insert(index);
+        if later != index {
+            messages[later].times += 1;
+            messages[index].repeated_as = Some(messages[later].number);
         }
     }
+    messages
+}
 
-    fn longest_cap(&self, room: usize) -> usize {
-        let (mut fits, mut too_long) = (0, room + 1);
-        while too_long - fits > 1 {
-            let cap = fits.midpoint(too_long);
-            if self.cost(cap) <= room { fits = cap } else { too_long = cap }
+impl Message<'_> {
+    /// What it answers or refuses, and how often it was said.
+    pub fn notes(&self, with_question: bool) -> String {
+        let mut notes = String::new();
+        if let Some(question) = &self.said.question
+            && (with_question || !self.said.is_request())
+        {
+            let relation = if self.said.kind == Kind::Refusal { "refusing" } else { "replying to" };
+            notes += &format!(" ({relation}: {question})");
         }
-        fits
-    }
-
-    fn footer(&self, cap: usize) -> String {
-        let shortened =
-            self.entries.iter().filter(|entry| entry.limits(cap).0 < entry.text_units).count();
-        let left_out = self.total - self.entries.len();
-        format!(
-            "Of {}, {shortened} shortened and {left_out} left out.",
-            text::count(self.total, "message")
-        )
+        if self.times > 1 {
+            notes += &format!(" (said {} times)", self.times);
+        }
+        notes
     }
 }
 
-impl<'a> Entry<'a> {
-    fn new(said: &'a Said, number: usize, total: usize) -> Self {
-        Self {
-            said,
-            number,
-            weight: if number == 1 || number == total { END_WEIGHT } else { 1 },
-            text_units: units(&said.text),
-            question_units: said.question.as_deref().map_or(0, units),
-            frame_units: "[] \n".len() + number.ilog10() as usize + 1,
+impl Fit {
+    /// `render` gives a message's text, with its words cut to a number of units.
+    pub fn new(
+        messages: &[Message],
+        room: usize,
+        render: impl Fn(&Message, usize) -> String,
+    ) -> Self {
+        let count = messages.len();
+        let size = |fit: &Self, index: usize| units(&render(&messages[index], fit.cap(index)));
+        let mut fit =
+            Self { first: count, cap: MIN_CAP_UNITS.min(room / 2 / NEWEST_WEIGHT), count };
+        let mut used = 0;
+        let mut long = Vec::new();
+        let mut room_for_long = room;
+        while fit.first > 0 {
+            let index = fit.first - 1;
+            let needed = size(&fit, index);
+            if used + needed > room {
+                return fit;
+            }
+            used += needed;
+            fit.first = index;
+            if messages[index].said.text.len() > fit.cap {
+                long.push(index);
+            } else {
+                room_for_long -= needed;
+            }
         }
-    }
-
-    fn key(&self) -> (&'a str, Option<&'a str>) {
-        (&self.said.text, self.said.question.as_deref())
-    }
-
-    /// The units allowed to the text and to the question. While messages are being cut short, one
-    /// that says something by itself goes without its question.
-    fn limits(&self, cap: usize) -> (usize, usize) {
-        let stands_alone = self.text_units > SHORT_REPLY_UNITS && self.said.kind != Kind::Answer;
-        let question_cap = if stands_alone && cap < ABRIDGE_FROM_UNITS { 0 } else { cap };
-        let cap = cap.saturating_mul(self.weight);
-        (self.text_units.min(cap), self.question_units.min(question_cap))
-    }
-
-    fn cost(&self, cap: usize) -> usize {
-        let (text, question) = self.limits(cap);
-        let wording = if question == 0 { 0 } else { "(: ) ".len() + relation(self.said).len() };
-        self.frame_units + wording + question + text
-    }
-
-    fn write(&self, cap: usize, out: &mut String) {
-        let (text_cap, question_cap) = self.limits(cap);
-        let _ = write!(out, "[{}] ", self.number);
-        if let Some(question) = self.said.question.as_ref().filter(|_| question_cap > 0) {
-            out.extend([
-                "(",
-                relation(self.said),
-                ": ",
-                &text::shorten(question, question_cap),
-                ") ",
-            ]);
+        let fits = |cap| {
+            let tried = Self { cap, ..fit };
+            long.iter().map(|&index| size(&tried, index)).sum::<usize>() <= room_for_long
+        };
+        let longest = long.iter().map(|&index| messages[index].said.text.len()).max().unwrap_or(0);
+        if fits(longest) {
+            return Self { cap: longest.max(fit.cap), ..fit };
         }
-        let cut = if text_cap >= ABRIDGE_FROM_UNITS { abridge } else { text::shorten };
-        out.extend([&cut(&self.said.text, text_cap), "\n"]);
+        let (mut cap, mut too_long) = (fit.cap, longest);
+        while too_long - cap > MIN_CAP_UNITS / 8 {
+            let middle = cap.midpoint(too_long);
+            if fits(middle) { cap = middle } else { too_long = middle }
+        }
+        Self { cap, ..fit }
     }
-}
 
-fn frame_units() -> usize {
-    text::block_overhead(BLOCK) + HEADING.len()
+    /// The units that the words of the message at `index` may take.
+    pub fn cap(&self, index: usize) -> usize {
+        if index + 1 == self.count { self.cap * NEWEST_WEIGHT } else { self.cap }
+    }
+
+    /// How many of the messages that are shown are cut.
+    pub fn shortened(&self, messages: &[Message]) -> usize {
+        let shown = messages.iter().enumerate().skip(self.first);
+        shown
+            .filter(|(index, it)| {
+                it.repeated_as.is_none() && units(&it.said.text) > self.cap(*index)
+            })
+            .count()
+    }
 }

@@ -1,82 +1,218 @@
-//! Pairing tool calls with their results, by id, and entering what they did.
+//! The tool calls in order, each with a number, a line that names it, and what it showed.
 
+use std::collections::VecDeque;
+
+use jiff::Timestamp;
+use planpin_base::redact::redact;
+use planpin_base::text;
 use serde::{Deserialize, Serialize};
 
-use super::clip::{self, push_capped, take};
-use super::item::{Action, Call, CallResult, Ending};
-use super::narrowing;
-use super::work::{Outcome, Work};
+use super::clip::{self, abridge};
+use super::item::{Action, Actor, Call, CallResult, Ending};
+use super::lines::{self, Content};
+use super::output;
 
-/// More calls than run in parallel. It also retires calls whose result was never written.
-const MAX_OPEN_CALLS: usize = 64;
-/// Holds a command line exactly; only scripts and long commit messages lose their middle.
-const MAX_COMMAND_UNITS: usize = 700;
-/// A path as long as any in use, or a question put to the user.
-pub(super) const MAX_SUBJECT_UNITS: usize = 400;
+/// More lines than a handoff has room for.
+const MAX_CALLS: usize = 1_000;
+/// This many of the newest calls keep the telling lines of what they showed.
+const EXCERPTED_CALLS: usize = 300;
+const MAX_EXCERPT_BYTES: usize = 3_000;
+/// This many of the newest calls keep all that they showed, up to a length.
+const WHOLE_CALLS: usize = 20;
+const MAX_WHOLE_UNITS: usize = 6_000;
+/// Telling lines are looked for in this much of an output's start and end.
+const MAX_OUTPUT_UNITS: usize = 64_000;
+const MAX_TITLE_UNITS: usize = 240;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Calls {
-    waiting: Vec<OpenCall>,
+    list: VecDeque<LoggedCall>,
+    /// The number of the newest call. Numbers go on through handoffs, and none is used twice.
+    count: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct OpenCall {
-    id: String,
-    subject: Subject,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Subject {
-    Command { text: String, folder: String },
-    Edit(String),
-    Poll,
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct LoggedCall {
+    pub number: u64,
+    pub place: u64,
+    pub at: Option<Timestamp>,
+    /// The id that the transcript has it by.
+    pub id: String,
+    pub by: Actor,
+    /// The tool and what it was called on, as one line.
+    pub title: String,
+    pub content: Content,
+    /// `None` until the transcript has a result.
+    pub ending: Option<Ending>,
+    /// The telling lines of what it showed.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub excerpt: String,
+    /// All that it showed, if it is among the newest.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub whole: String,
+    /// What it was given that its title lacks, such as an edit's lines, until it has its result.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    input: String,
+    /// Its output is never quoted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_withheld: bool,
+    /// Its input and output, not yet redacted. Most calls of a long transcript are old by the end
+    /// of the reading, so this waits until then. It is never stored or shown.
+    #[serde(skip)]
+    raw: Option<String>,
 }
 
 impl Calls {
-    /// Edits and commands are entered at once, because the transcript may not have the result yet.
-    pub fn begin(&mut self, call: &Call, work: &mut Work) {
-        let subject = match &call.action {
-            Action::Shell { command } if !command.trim().is_empty() => {
-                let text = clip::passage(command, MAX_COMMAND_UNITS);
-                work.start_command(&text);
-                let cwd = clip::passage(&call.folder, MAX_SUBJECT_UNITS);
-                Subject::Command { folder: narrowing::folder(&text, &cwd), text }
-            }
-            Action::Edit { path } if !path.trim().is_empty() => {
-                let path = clip::passage(path, MAX_SUBJECT_UNITS);
-                work.edit(&path);
-                Subject::Edit(path)
-            }
-            Action::Poll => Subject::Poll,
-            _ => return,
-        };
-        let open = OpenCall { id: clip::label(&call.id), subject };
-        push_capped(&mut self.waiting, open, MAX_OPEN_CALLS);
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &LoggedCall> {
+        self.list.iter()
     }
 
-    pub fn end(&mut self, result: &CallResult, work: &mut Work) {
-        let Some(call) = take(&mut self.waiting, |open| open.id == result.id) else { return };
-        let output = &result.output;
-        match (call.subject, result.ending) {
-            (Subject::Command { text, folder }, Ending::Ok) => {
-                work.command_ran(&text, &folder, output);
-            }
-            (Subject::Command { text, folder }, Ending::Failed) => {
-                work.command_failed(&text, &folder, output);
-            }
-            (Subject::Command { text, .. }, Ending::Refused) => {
-                work.set_outcome(&text, Outcome::Refused);
-            }
-            (Subject::Edit(path), Ending::Ok) => work.mistakes.edited(&path),
-            (Subject::Edit(path), Ending::Failed) => {
-                work.undo_edit(&path);
-                work.mistakes.edit_failed(&path, output);
-            }
-            (Subject::Edit(path), Ending::Refused) => work.undo_edit(&path),
-            (Subject::Poll, Ending::Ok) => work.background_output(output),
-            _ => {}
+    /// Returns the call's number, unless it is only bookkeeping.
+    pub fn begin(&mut self, call: &Call, at: Option<Timestamp>, place: u64) -> Option<u64> {
+        if call.action == Action::Bookkeeping {
+            return None;
         }
+        self.count += 1;
+        let title = title(call);
+        let withheld = output::withheld(&call.action);
+        let input = match (&call.action, withheld) {
+            (_, Some(note)) => note,
+            (Action::Edit { change, .. }, _) => change,
+            (Action::Shell { command: rest } | Action::Other { arguments: rest }, _)
+                if title.ends_with('…') =>
+            {
+                rest
+            }
+            _ => "",
+        };
+        self.list.push_back(LoggedCall {
+            number: self.count,
+            place,
+            at,
+            id: clip::label(&call.id),
+            by: call.by,
+            title,
+            content: content(&call.action),
+            input: abridge(&redact(input), 2 * MAX_WHOLE_UNITS).into_owned(),
+            is_withheld: withheld.is_some(),
+            ..LoggedCall::default()
+        });
+        self.age();
+        Some(self.count)
+    }
+
+    pub fn end(&mut self, result: CallResult) {
+        let Some(age) = self.list.iter().rev().position(|call| call.id == result.id) else {
+            return;
+        };
+        let Some(call) = self.list.iter_mut().nth_back(age) else { return };
+        let is_first = matches!(call.ending, None | Some(Ending::Background));
+        call.ending = Some(result.ending);
+        let input = std::mem::take(&mut call.input);
+        let has_news = if call.is_withheld {
+            !input.is_empty()
+        } else {
+            is_first || !result.output.is_empty()
+        };
+        if age >= EXCERPTED_CALLS || !has_news {
+            return;
+        }
+        let mut output = result.output;
+        if output.len() > MAX_OUTPUT_UNITS {
+            output = abridge(&redact(&output), MAX_OUTPUT_UNITS).into_owned();
+        }
+        call.raw = Some(match (result.ending, call.content) {
+            _ if call.is_withheld => input,
+            (Ending::Refused | Ending::Cancelled, _) => String::new(),
+            (Ending::Failed, content) if content != Content::Log => {
+                call.content = Content::Log;
+                output
+            }
+            (_, Content::Change) => input,
+            _ if input.is_empty() => output,
+            _ => format!("{input}\n[its output:]\n{output}"),
+        });
+    }
+
+    /// Redacts and condenses what the calls since the last time have shown.
+    pub fn condense(&mut self) {
+        for (age, call) in self.list.iter_mut().rev().enumerate().take(EXCERPTED_CALLS) {
+            let Some(raw) = call.raw.take() else { continue };
+            let shown = output::quotable(&raw);
+            call.excerpt = lines::excerpt(call.content, &shown, MAX_EXCERPT_BYTES);
+            if age < WHOLE_CALLS {
+                call.whole = abridge(&shown, MAX_WHOLE_UNITS).into_owned();
+            }
+        }
+    }
+
+    pub fn forget_from(&mut self, place: u64) {
+        // Condensing first makes the result the same however the transcript was read.
+        self.condense();
+        self.list.retain(|call| call.place < place);
+    }
+
+    /// Takes from the calls that a new one has pushed past a limit.
+    fn age(&mut self) {
+        if let Some(call) = self.list.iter_mut().nth_back(WHOLE_CALLS) {
+            call.whole = String::new();
+        }
+        if let Some(call) = self.list.iter_mut().nth_back(EXCERPTED_CALLS) {
+            call.excerpt = String::new();
+            call.input = String::new();
+            call.raw = None;
+        }
+        if self.list.len() > MAX_CALLS {
+            self.list.pop_front();
+        }
+    }
+}
+
+/// A call with all its input and output, redacted.
+pub fn in_full(call: &Call, results: &[CallResult]) -> String {
+    let mut parts = vec![redact(&heading(call)).into_owned()];
+    if let Some(note) = output::withheld(&call.action) {
+        parts.push(note.to_owned());
+    } else {
+        if let Action::Edit { change, .. } = &call.action {
+            parts.push(output::quotable(change));
+        }
+        parts.extend(results.iter().map(|result| output::quotable(&result.output)));
+    }
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n\n")
+}
+
+pub(super) fn title(call: &Call) -> String {
+    let heading = heading(call);
+    // Without its line breaks, a comment in a script would seem to run on.
+    text::line(&redact(heading.trim()).replace('\n', " ⏎ "), MAX_TITLE_UNITS)
+}
+
+fn heading(call: &Call) -> String {
+    let tool = &call.tool;
+    match &call.action {
+        Action::Shell { command } => format!("$ {}", output::quotable_command(command)),
+        Action::Read { path, part } => format!("{tool} {path} {part}"),
+        Action::Edit { path, .. } => format!("{tool} {path}"),
+        Action::Search { pattern, place } if place.is_empty() => format!("{tool} {pattern}"),
+        Action::Search { pattern, place } => format!("{tool} {pattern} in {place}"),
+        Action::Other { .. } if output::withheld(&call.action).is_some() => tool.clone(),
+        Action::Delegate { description: rest }
+        | Action::Ask { question: rest }
+        | Action::Other { arguments: rest } => format!("{tool}: {rest}"),
+        Action::Bookkeeping => tool.clone(),
+    }
+}
+
+fn content(action: &Action) -> Content {
+    match action {
+        Action::Read { .. } => Content::File,
+        Action::Edit { .. } => Content::Change,
+        Action::Search { .. } => Content::Matches,
+        Action::Delegate { .. } => Content::Report,
+        _ => Content::Log,
     }
 }

@@ -6,6 +6,8 @@ use planpin_base::redact::redact;
 use planpin_base::text;
 
 const OMISSION: &str = "\n[… middle left out …]\n";
+/// The length of a long word.
+const WORD_BYTES: usize = 16;
 
 /// Ids and the names of tools and models are far shorter; this only bounds the ledger.
 const MAX_LABEL_UNITS: usize = 200;
@@ -16,7 +18,7 @@ pub(super) fn label(name: &str) -> String {
 }
 
 /// `raw` redacted and within `max` units, keeping its opening and its end.
-pub fn passage(raw: &str, max: usize) -> String {
+pub(super) fn passage(raw: &str, max: usize) -> String {
     abridge(&redact(raw.trim()), max).into_owned()
 }
 
@@ -36,7 +38,18 @@ pub fn abridge(text: &str, max: usize) -> Cow<'_, str> {
     };
     // No character has fewer bytes than units, so the end is within its share.
     let end = &text[text.ceil_char_boundary(text.len() - room / 4)..];
-    format!("{}{OMISSION}{end}", text::prefix(text, room - text::units(end))).into()
+    let opening = text::prefix(text, room - text::units(end));
+    // Each side is cut between words, if that costs little.
+    let is_near = |cut: &str| cut.len() <= WORD_BYTES;
+    let opening = opening
+        .rsplit_once(char::is_whitespace)
+        .filter(|(_, cut)| is_near(cut))
+        .map_or(opening, |(kept, _)| kept);
+    let end = end
+        .split_once(char::is_whitespace)
+        .filter(|(cut, _)| is_near(cut))
+        .map_or(end, |(_, kept)| kept);
+    format!("{opening}{OMISSION}{end}").into()
 }
 
 /// Appends `item`, giving up the oldest entry of a full list.

@@ -3,6 +3,8 @@
 //! An agent's reader makes these, and gives each thing once: it leaves out history that its client
 //! writes again. Text here is as the transcript has it. The ledger redacts and shortens it.
 
+use serde::{Deserialize, Serialize};
+
 use super::tasks::Status;
 use super::usage::Reply;
 use super::words::Kind;
@@ -20,7 +22,19 @@ pub enum Item {
     },
     /// Text that the agent wrote to the user.
     Reply(String),
+    /// The agent has finished, and waits for the user.
+    TurnEnded,
+    /// The user stopped the agent.
+    Interrupted,
+    /// The summary that a model wrote for a compaction.
+    Summary(String),
+    /// The instructions of a skill that the agent was given.
+    Skill {
+        name: String,
+        text: String,
+    },
     Call(Call),
+    /// A call that went on in the background gets a further result when it ends.
     Result(CallResult),
     Tasks(TaskChange),
     /// The text of a plan that the user approved.
@@ -60,16 +74,18 @@ pub struct Call {
     pub tool: String,
     pub by: Actor,
     pub action: Action,
-    /// Each argument's name and value.
-    pub arguments: Vec<(String, String)>,
     /// The folder that it ran in, or empty.
     pub folder: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Actor {
-    Agent,
     Subagent,
+    User,
+    #[default]
+    #[serde(other)]
+    Agent,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,30 +93,60 @@ pub enum Action {
     Shell {
         command: String,
     },
+    /// `part` says which lines, or is empty for the whole file.
+    Read {
+        path: String,
+        part: String,
+    },
+    /// The lines of `change` start with `+` or `-`.
     Edit {
         path: String,
+        change: String,
     },
-    /// Reads what a command in the background has printed.
-    Poll,
-    Other,
+    /// `place` is the file, folder or pattern that is searched, or empty.
+    Search {
+        pattern: String,
+        place: String,
+    },
+    /// Gives a task to another agent.
+    Delegate {
+        description: String,
+    },
+    /// Puts a question or a plan to the user, and waits.
+    Ask {
+        question: String,
+    },
+    /// Its effect, such as a change to the task list, is an item of its own.
+    Bookkeeping,
+    Other {
+        arguments: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct CallResult {
     pub id: String,
-    pub by: Actor,
     pub ending: Ending,
+    /// Without the client's own notices, or the line numbers that it adds to a file.
     pub output: String,
+    /// The id of a subagent that worked on it, and may have a transcript of its own.
+    pub subagent: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Ending {
     Ok,
     Failed,
     /// The user turned it down.
     Refused,
+    /// It never ran, or was stopped.
+    Cancelled,
     /// It goes on in the background.
     Background,
+    /// It ended, and the transcript does not say how.
+    #[serde(other)]
+    Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq)]

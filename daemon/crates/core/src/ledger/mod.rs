@@ -1,209 +1,250 @@
 //! The ledger: what a session's transcript says happened.
 //!
-//! An agent's reader turns records into [`item`]s, and the ledger folds them.
+//! An agent's reader turns records into [`item`]s, and the ledger folds them. Each item gets the
+//! next *place*, by which the ledger's lists are merged into one conversation again. Text is
+//! redacted on its way in, and every list has a cap.
 //!
-//! - Text is redacted on its way in, and every list has a cap.
-//!
-//! A ledger is stored as JSON and read by later releases. Every field has a default and every enum
-//! a fallback: add fields freely, but do not rename one or change its type.
+//! A ledger is stored as JSON and read by later releases. Every field has a default: add fields
+//! freely, but do not rename one or change its type.
 
-mod agent;
 mod calls;
+mod checks;
 mod clip;
-mod failing;
-mod fold;
-mod ids;
+mod commits;
+pub mod format_1;
 pub mod item;
-mod mistakes;
-mod narrowing;
+pub(crate) mod lines;
+mod output;
+mod paste;
+mod question;
+mod result_line;
+mod talk;
 mod tasks;
 mod test_output;
 mod usage;
 mod words;
 mod work;
 
-use std::mem;
-
 use jiff::Timestamp;
-pub use planpin_base::shell::Purpose;
 use planpin_base::text;
 use serde::{Deserialize, Serialize};
 
-pub use self::agent::Remark;
-pub use self::clip::{abridge, passage, push_capped};
-pub use self::fold::MAX_REWIND_PROMPTS;
-pub use self::mistakes::Mistake;
+pub use self::calls::{LoggedCall, in_full};
+pub use self::checks::Check;
+pub use self::clip::{abridge, push_capped};
+pub use self::output::quotable_command;
+pub use self::result_line::Verdict;
+pub use self::talk::{MAX_REWIND_PROMPTS, Mark, MarkKind, Remark, Talk};
 pub use self::tasks::Status;
 pub use self::test_output::failing_tests;
 pub use self::usage::{Compaction, Reply};
-pub use self::words::{Kind, SHORT_REPLY_UNITS, Said};
-pub use self::work::{Command, Outcome, Work};
+pub use self::words::{Kind, Said};
+pub use self::work::{Skill, Work};
 
-use self::agent::Agent;
-use self::fold::Fold;
-use self::item::{Item, Speech};
-use self::words::Words;
+use self::calls::Calls;
+use self::item::{Actor, Item, Size, Speech};
+use self::usage::Usage;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
-    session: Fold,
+    /// The place of the newest item.
+    place: u64,
+    talk: Talk,
+    calls: Calls,
+    work: Work,
+    usage: Usage,
     /// What could not be read of the transcript.
     unread: Vec<String>,
-    earlier: Earlier,
+    inherited: Inherited,
 }
 
-/// What came from the sessions before a handoff.
+/// What came from the sessions before a handoff. Their talk and calls are in the ledger's own lists.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Earlier {
-    words: Words,
-    reasons: Vec<Remark>,
-    accounts: Vec<Remark>,
-    /// The session's own work starts as a copy of this, so that it can fix what failed here.
+struct Inherited {
+    /// The last place that is theirs.
+    through: u64,
+    /// The work as they left it, for when this session's transcript must be read again.
     work: Work,
     /// Some part of their transcripts could not be read.
     incomplete: bool,
 }
 
+/// A text that `recall` can find.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Searchable {
+    pub at: Option<Timestamp>,
+    /// `said`, `reply` or `command`.
+    pub kind: &'static str,
+    pub text: String,
+}
+
 impl Ledger {
+    /// The start of a session that continues from `earlier`, and from all that it inherited.
+    pub fn continuing(earlier: &Self) -> Self {
+        let mut talk = earlier.talk.clone();
+        let through = talk.end_session(earlier.place);
+        let work = earlier.work.handed_over(earlier.inherited.through);
+        let incomplete = earlier.inherited.incomplete || !earlier.unread.is_empty();
+        Self {
+            place: through,
+            talk,
+            calls: earlier.calls.clone(),
+            work: work.clone(),
+            inherited: Inherited { through, work, incomplete },
+            ..Self::default()
+        }
+    }
+
     /// Takes the transcript's next item. After the last for now, call [`Self::finish_reading`].
     pub fn apply(&mut self, at: Option<Timestamp>, item: Item) {
-        self.session.apply(at, item);
+        self.place += 1;
+        let place = self.place;
+        match item {
+            Item::Prompt(speech) => self.talk.prompt(&speech, at, place),
+            Item::Said(speech) => self.talk.deliver(&speech, at, place),
+            Item::Queue(change) => self.talk.queue(change, at, place),
+            Item::Rewind { prompts } => {
+                if let Some(from) = self.talk.rewind(prompts, place) {
+                    self.calls.forget_from(from);
+                    self.work.approved_plan.take_if(|plan| plan.place >= from);
+                }
+            }
+            Item::Reply(text) => self.talk.reply(&text, at, place),
+            Item::TurnEnded => self.talk.end_turn(),
+            Item::Interrupted => self.talk.interrupt(place),
+            Item::Summary(text) => self.talk.summarise(&text, at, place),
+            Item::Call(call) => {
+                let mut number = None;
+                if call.by != Actor::Subagent {
+                    self.talk.call_by(call.by);
+                    number = self.calls.begin(&call, at, place);
+                }
+                self.work.begin(&call, number, at, place);
+            }
+            Item::Result(result) => {
+                self.work.end(&result, place);
+                self.calls.end(result);
+            }
+            Item::Tasks(change) => self.work.tasks.apply(change),
+            Item::PlanApproved(text) => {
+                self.work.approve_plan(&text, at, place);
+                self.talk.mark(MarkKind::PlanApproved, place);
+            }
+            Item::Skill { name, text } => self.work.use_skill(&name, &text),
+            Item::Touched(path) => self.work.touch(&path, place),
+            Item::Linked(text) => self.work.link(&text),
+            Item::Size(Size::Usage(reply)) => self.usage.reply(reply),
+            Item::Size(Size::Compacted(compacted)) => self.usage.compaction(&compacted, at),
+        }
     }
 
     /// Ends a run of items. `gaps` has a sentence for each way in which the reading fell short.
     pub fn finish_reading(&mut self, gaps: Vec<String>) {
+        self.calls.condense();
+        self.talk.place_notes_after(self.place);
         self.unread = gaps;
     }
 
     /// Forgets what the transcript said, because it will be read again from its start.
     pub fn start_over(&mut self) {
-        self.session.start_over(self.earlier.work.clone());
-    }
-
-    /// The number of the newest item.
-    pub fn place(&self) -> u64 {
-        self.session.place
+        self.place = self.inherited.through;
+        self.talk.forget_from(self.place + 1);
+        self.calls.forget_from(self.place + 1);
+        self.work = self.inherited.work.clone();
+        self.usage = Usage::default();
     }
 
     /// Takes a prompt from its hook, to stand as the newest words until the transcript has it.
     pub fn note_prompt(&mut self, speech: &Speech, at: Timestamp) {
-        self.session.note_prompt(speech, at);
+        self.talk.note_prompt(speech, at);
+        self.talk.place_notes_after(self.place);
     }
 
     /// Takes a turn's last reply from its hook, likewise.
     pub fn note_reply(&mut self, text: &str, at: Timestamp) {
-        self.session.note_reply(text, at);
+        self.talk.note_reply(text, at);
+        self.talk.place_notes_after(self.place);
     }
 
-    /// Puts all that `earlier` knows, and all that it inherited, before this session's own.
-    pub fn inherit(&mut self, earlier: &Ledger) {
-        let mut words = Words { list: Vec::new(), dropped: earlier.dropped_words() };
-        earlier.words().for_each(|said| words.push(said.clone()));
-        let earlier = Earlier {
-            words,
-            reasons: Agent::newest_reasons(earlier.reasons().cloned().collect()),
-            accounts: earlier.accounts().into_iter().cloned().collect(),
-            work: earlier.work().clone(),
-            incomplete: earlier.earlier.incomplete || !earlier.unread.is_empty(),
-        };
-        if earlier != self.earlier {
-            self.session.work = earlier.work.clone().then(mem::take(&mut self.session.work));
-            self.earlier = earlier;
-        }
+    pub fn talk(&self) -> &Talk {
+        &self.talk
     }
 
     /// What the user said, oldest first.
-    pub fn words(&self) -> impl Iterator<Item = &Said> {
-        self.earlier.words.list.iter().chain(self.own_words())
+    pub fn words(&self) -> impl DoubleEndedIterator<Item = &Said> {
+        self.talk.words()
+    }
+
+    /// The newest tool calls of the agent and the user, oldest first.
+    pub fn calls(&self) -> impl DoubleEndedIterator<Item = &LoggedCall> {
+        self.calls.iter()
+    }
+
+    /// The call that a handoff shows with this number, while the ledger has it.
+    pub fn call(&self, number: u64) -> Option<&LoggedCall> {
+        self.calls().rfind(|call| call.number == number)
     }
 
     pub fn work(&self) -> &Work {
-        &self.session.work
-    }
-
-    /// The reasons that the agent gave, oldest first.
-    pub fn reasons(&self) -> impl Iterator<Item = &Remark> {
-        self.earlier.reasons.iter().chain(&self.session.agent.reasons)
+        &self.work
     }
 
     /// Whether it holds no words and no work. Numbers do not count.
     pub fn is_empty(&self) -> bool {
-        self.words().next().is_none() && self.account().is_none() && *self.work() == Work::default()
+        self.talk.is_empty() && self.calls().next().is_none() && self.work == Work::default()
     }
 
     /// One sentence for each way in which the ledger is incomplete.
     pub fn gaps(&self) -> Vec<String> {
-        let dropped =
-            [(self.dropped_words(), "message"), (self.work().dropped_files, "edited file")];
-        let dropped =
-            dropped.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| {
-                format!("The ledger is full, and gave up its oldest {}.", text::count(number, noun))
-            });
-        let inherited = self
-            .earlier
-            .incomplete
-            .then(|| "An earlier session's transcript was not read in full.".to_owned());
-        self.unread.iter().cloned().chain(inherited).chain(dropped).collect()
-    }
-
-    /// The tests that failed when they last ran.
-    pub fn failing_tests(&self) -> Vec<&str> {
-        self.work().failing.names().collect()
-    }
-
-    /// The agent's last account of the work.
-    pub fn account(&self) -> Option<&str> {
-        let own = self.session.noted_reply.as_ref().or(self.session.agent.account());
-        own.or(self.earlier.accounts.last()).map(|remark| remark.text.as_str())
-    }
-
-    /// The agent's newest text, after its last longer report if the newest is only a line or two.
-    pub fn accounts(&self) -> Vec<&Remark> {
-        let Agent { report, latest, .. } = &self.session.agent;
-        let all = self.earlier.accounts.iter().chain(report).chain(latest);
-        let mut all: Vec<_> = all.chain(&self.session.noted_reply).collect();
-        let newest = all.pop();
-        let is_brief = newest.is_some_and(|newest| !newest.is_report());
-        all.into_iter()
-            .rfind(|remark| is_brief && remark.is_report())
-            .into_iter()
-            .chain(newest)
-            .collect()
-    }
-
-    /// The newest reply. After a compaction it is as [`Reply::compacted`] describes.
-    pub fn last_reply(&self) -> Option<&Reply> {
-        self.session.usage.last_reply()
+        let mut gaps = self.unread.clone();
+        if self.inherited.incomplete {
+            gaps.push("An earlier session's transcript was not read in full.".to_owned());
+        }
+        for (number, noun) in
+            [(self.talk.dropped_words(), "message"), (self.work.dropped_files, "edited file")]
+        {
+            if number > 0 {
+                let dropped = text::count(number, noun);
+                gaps.push(format!("The ledger is full, and gave up its oldest {dropped}."));
+            }
+        }
+        gaps
     }
 
     /// The context of the first reply: an estimate of what every request starts with.
     pub fn first_context_tokens(&self) -> Option<u64> {
-        self.session.usage.first_tokens
+        self.usage.first_tokens
     }
 
     pub fn compactions(&self) -> &[Compaction] {
-        &self.session.usage.compactions
+        &self.usage.compactions
     }
 
     /// Context size over time, thinned so that peaks and drops stay.
     pub fn context_history(&self) -> &[(Timestamp, u64)] {
-        &self.session.usage.history
+        &self.usage.history
     }
 
-    /// This session's own words (`"said"`) and the agent's reasons (`"reason"`).
-    pub fn searchable(&self) -> impl Iterator<Item = (Option<Timestamp>, &'static str, &str)> {
-        let said = self.own_words().map(|said| (said.at, "said", said.text.as_str()));
-        let reasons = self.session.agent.reasons.iter();
-        said.chain(reasons.map(|reason| (reason.at, "reason", reason.text.as_str())))
-    }
-
-    fn own_words(&self) -> impl Iterator<Item = &Said> {
-        self.session.words.list.iter().chain(&self.session.noted_prompts.list)
-    }
-
-    fn dropped_words(&self) -> usize {
-        self.earlier.words.dropped + self.session.words.dropped + self.session.noted_prompts.dropped
+    /// This session's own words, replies and commands. A command is given once, at its last run.
+    pub fn searchable(&self) -> Vec<Searchable> {
+        let through = self.inherited.through;
+        let mut found = Vec::new();
+        for said in self.words().filter(|said| said.place > through) {
+            // An answer such as "B" is found by the words of its question.
+            let text = match &said.question {
+                Some(question) => format!("{} (to: {question})", said.text),
+                None => said.text.clone(),
+            };
+            found.push(Searchable { at: said.at, kind: "said", text });
+        }
+        for reply in self.talk.replies().filter(|reply| reply.place > through) {
+            found.push(Searchable { at: reply.at, kind: "reply", text: reply.text.clone() });
+        }
+        for command in self.work.commands.iter().filter(|command| command.place > through) {
+            found.push(Searchable { at: command.at, kind: "command", text: command.text.clone() });
+        }
+        found
     }
 }

@@ -62,10 +62,6 @@ impl Tasks {
         self.0.iter().rposition(|task| !id.is_empty() && task.id == id)
     }
 
-    pub(super) fn extend(&mut self, later: Self) {
-        later.0.into_iter().for_each(|task| self.add(task));
-    }
-
     fn add(&mut self, task: Task) {
         self.0.retain(|known| known.text != task.text);
         push_capped(&mut self.0, task, MAX_TASKS);

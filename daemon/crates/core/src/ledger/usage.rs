@@ -52,11 +52,6 @@ pub(super) struct Usage {
 }
 
 impl Usage {
-    pub fn last_reply(&self) -> Option<&Reply> {
-        let size_unknown = self.compactions.last().is_some_and(|last| last.tokens_after.is_none());
-        self.last.as_ref().filter(|_| !size_unknown)
-    }
-
     pub fn reply(&mut self, mut reply: Reply) {
         reply.id = label(&reply.id);
         reply.model = label(&reply.model);

@@ -6,22 +6,23 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::clip::{self, abridge};
+use super::clip::abridge;
+use super::paste;
+use planpin_base::redact::redact;
 use planpin_base::text;
 
 /// Holds a typed specification or an approved plan. Beyond it, a message is a paste.
 const MAX_MESSAGE_UNITS: usize = 8_000;
 /// This many of the newest messages keep that length, as does the first.
-const RECENT_MESSAGES: usize = 100;
+const RECENT_MESSAGES: usize = 500;
 /// What the others keep, so that a long session's ledger stays quick to load.
 const MAX_OLD_MESSAGE_UNITS: usize = 1_500;
-/// Weeks of talk. Past it, the oldest messages go, but for the opening ones that set the task.
+/// Weeks of talk. Past it, the oldest messages go, but for the first, which sets the task.
 const MAX_MESSAGES: usize = 3_000;
-const OPENING_MESSAGES: usize = 20;
 /// The client's queue never holds this many, so an undelivered message is looked for no further.
 const QUEUE_REACH: usize = 50;
 /// A reply this short, such as "yes" or "B", needs its question, and may well be said twice.
-pub const SHORT_REPLY_UNITS: usize = 25;
+const SHORT_REPLY_UNITS: usize = 25;
 
 /// One thing that the user said.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,7 +76,13 @@ impl Stage {
 
 impl Said {
     pub(super) fn new(kind: Kind, raw: &str, at: Option<Timestamp>, place: u64) -> Self {
-        Self { at, kind, text: clip::passage(raw, MAX_MESSAGE_UNITS), place, ..Self::default() }
+        let text = abridge(&paste::cut_logs(&redact(raw.trim())), MAX_MESSAGE_UNITS).into_owned();
+        Self { at, kind, text, place, ..Self::default() }
+    }
+
+    /// Whether it asks for something, as an answer or a reason for refusing does not.
+    pub fn is_request(&self) -> bool {
+        !matches!(self.kind, Kind::Answer | Kind::Refusal)
     }
 
     pub fn is_short(&self) -> bool {
@@ -112,7 +119,7 @@ impl Words {
             }
         }
         if self.list.len() > MAX_MESSAGES {
-            self.list.remove(OPENING_MESSAGES);
+            self.list.remove(1);
             self.dropped += 1;
         }
     }

@@ -1,12 +1,17 @@
 //! Claude Code's transcripts. The format is not a published interface, so what is unknown is skipped.
 
+mod action;
 mod dialog;
 mod history;
+mod injected;
+mod output;
 mod reader;
 mod record;
 mod size;
 mod speech;
 mod tools;
+
+use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 use planpin_core::ledger::item::{Size, Speech};
@@ -25,6 +30,10 @@ impl TranscriptFormat for Format {
 
     fn speech(&self, prompt: &str) -> Option<Speech> {
         speech::spoken(prompt).map(|(kind, text)| Speech::new(kind, text))
+    }
+
+    fn subagent_transcript(&self, transcript: &Path, id: &str) -> Option<PathBuf> {
+        Some(transcript.with_extension("").join("subagents").join(format!("agent-{id}.jsonl")))
     }
 
     fn size(&self, line: &str) -> Option<Size> {

@@ -8,15 +8,19 @@ use serde::{Deserialize, Serialize};
 use super::history::{History, Step};
 use super::record::{Record, is_human};
 use super::tools::Tools;
-use super::{size, speech};
+use super::{injected, size, speech};
 use crate::transcript::json::Json;
 use crate::transcript::{Line, Reader};
+
+const MAX_NAME_UNITS: usize = 100;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct RecordReader {
     history: History,
     tools: Tools,
+    /// The skill or command that was just called for, whose text the client writes next.
+    invoked: Option<String>,
 }
 
 impl Reader for RecordReader {
@@ -45,8 +49,17 @@ impl RecordReader {
             }
             "queue-operation" if !self.history.is_replayed(at) => {
                 items.extend(queue_change(record).map(Item::Queue));
+                items.extend(self.job_notice(record.content, record));
             }
-            "attachment" => items.extend(attachment(record.attachment)),
+            "system" if record.subtype.name() == "turn_duration" => items.push(Item::TurnEnded),
+            "attachment" => match record.attachment.get("type").name() {
+                "queued_command" => {
+                    items.extend(delivered(record.attachment));
+                    items.extend(self.job_notice(record.attachment.get("prompt"), record));
+                }
+                "invoked_skills" => items.extend(injected::restored_skills(record.attachment)),
+                _ => {}
+            },
             "progress" => {
                 if let Some(relayed) = Record::parse(record.relayed.source()) {
                     self.subagent(&relayed, items);
@@ -69,7 +82,11 @@ impl RecordReader {
         items.extend(size::read(record).map(Item::Size));
         let texts = record.texts().filter(|text| text.trim() != "(no content)");
         items.extend(texts.map(|text| Item::Reply(text.into())));
+        self.invoked = None;
         for call in record.blocks("tool_use") {
+            if call.name.name() == "Skill" {
+                self.invoked = Some(skill_name(call.input.get("skill").name()));
+            }
             self.tools.call(call, record, Actor::Agent, items);
         }
     }
@@ -78,12 +95,12 @@ impl RecordReader {
         self.history.message(at);
         if !self.history.is_replayed(at) {
             for result in record.blocks("tool_result") {
-                self.tools.result(result, record.tool_use_result, Actor::Agent, items);
+                self.tools.result(result, record.tool_use_result, items);
             }
+            self.client_texts(record, items);
         }
         let mut parts = Vec::new();
         for text in record.texts() {
-            items.extend(speech::approved_plan(&text).map(|plan| Item::PlanApproved(plan.into())));
             parts.extend(speech::spoken(&text));
         }
         let Some(&(kind, _)) = parts.first() else { return };
@@ -100,7 +117,41 @@ impl RecordReader {
             Step::Rewind(prompts) => items.push(Item::Rewind { prompts }),
             Step::Onward => {}
         }
+        if kind == Kind::Command && record.texts().any(|it| it.starts_with("<command-message>")) {
+            self.invoked = text[1..].split(' ').next().map(skill_name);
+        }
         items.push(Item::Prompt(Speech::new(kind, text)));
+    }
+
+    /// What the client wrote in the user's role.
+    fn client_texts(&mut self, record: &Record, items: &mut Vec<Item>) {
+        // A plugin's text may be planpin's own handoff.
+        if record.is_from_plugin() {
+            return;
+        }
+        for text in record.texts() {
+            if record.is_compact_summary.is_true() {
+                items.push(Item::Summary(injected::summary(&text).to_owned()));
+            } else if text.starts_with("[Request interrupted") {
+                items.push(Item::Interrupted);
+            } else if let Some(plan) = speech::approved_plan(&text) {
+                items.push(Item::PlanApproved(plan.to_owned()));
+            } else if let Some(item) = self.tools.notice(&text, record) {
+                items.push(item);
+            } else if record.is_meta.is_true() && !text.starts_with('<') {
+                items.extend(injected::skill(&text, self.invoked.take()));
+            }
+        }
+    }
+
+    /// The end of a background job, if that is what a queued message tells.
+    fn job_notice(&mut self, content: Json, record: &Record) -> Option<Item> {
+        let text = content.prose();
+        if text.starts_with("<task-notification>") {
+            self.tools.notice(&text, record)
+        } else {
+            None
+        }
     }
 
     /// A subagent's talk is its own, but what it does happens in the user's tree.
@@ -109,9 +160,13 @@ impl RecordReader {
             self.tools.call(call, record, Actor::Subagent, items);
         }
         for result in record.blocks("tool_result") {
-            self.tools.result(result, Json::default(), Actor::Subagent, items);
+            self.tools.result(result, Json::default(), items);
         }
     }
+}
+
+fn skill_name(name: &str) -> String {
+    planpin_base::text::prefix(name, MAX_NAME_UNITS).to_owned()
 }
 
 /// The user's words in a queued message. A queued slash command waits for the turn to end, and then
@@ -132,10 +187,8 @@ fn queue_change(record: &Record) -> Option<QueueChange> {
     }
 }
 
-fn attachment(attachment: Json) -> Option<Item> {
-    if !attachment.source().contains("\"queued_command\"") {
-        return None;
-    }
+/// A queued message as it is given to the agent.
+fn delivered(attachment: Json) -> Option<Item> {
     let text = queued(attachment.get("prompt"))?;
     let by_user = matches!(attachment.get("commandMode").name(), "" | "prompt")
         && is_human(attachment.get("origin"))

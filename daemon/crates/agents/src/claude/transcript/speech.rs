@@ -4,6 +4,8 @@
 //! discuss these texts too.
 
 use planpin_base::text;
+
+use super::output::element;
 use planpin_core::ledger::Kind;
 
 /// Longer than the name of any element of the client's.
@@ -73,6 +75,7 @@ const CLIENT_OPENINGS: &[&str] = &[
     "Unknown slash command:",
     "Unknown skill:",
     "Unknown command: /",
+    "{\"task_id\":",
     "[SYSTEM NOTIFICATION",
     "[Subagent hand-back]",
     "[Your previous response had no visible output",
@@ -113,6 +116,7 @@ const HOUSEKEEPING: &[&str] = &[
     "output-style",
     "permissions",
     "planpin:handoff",
+    "planpin:pin",
     "planpin:status",
     "plugin",
     "rename",
@@ -152,7 +156,7 @@ pub(super) fn spoken(raw: &str) -> Option<(Kind, String)> {
     }
     let command = text.strip_prefix('/').and_then(|rest| rest.split_whitespace().next());
     match command.filter(|name| !name.contains(['/', '.'])) {
-        Some(name) if HOUSEKEEPING.contains(&name) || text == "/compact" => None,
+        Some(name) if HOUSEKEEPING.contains(&name) || is_bare_compact(text) => None,
         Some(_) => Some((Kind::Command, text.to_owned())),
         None => Some((Kind::Typed, text.to_owned())),
     }
@@ -164,6 +168,11 @@ pub(super) fn approved_plan(raw: &str) -> Option<&str> {
     let rest = raw.trim_start().strip_prefix("Implement the following plan:")?;
     let end = PLAN_TRAILERS.iter().filter_map(|trailer| rest.find(trailer)).min()?;
     Some(rest[..end].trim())
+}
+
+/// Whether `text` asks for a compaction and gives no instructions for it.
+fn is_bare_compact(text: &str) -> bool {
+    ["/compact", "/compact instant", "/compact summary"].contains(&text)
 }
 
 fn is_boilerplate(text: &str) -> bool {
@@ -185,14 +194,11 @@ fn is_boilerplate(text: &str) -> bool {
 fn slash_command(echo: &str) -> Option<String> {
     let name = element(echo, "command-name")?.trim_start_matches('/');
     let arguments = element(echo, "command-args").unwrap_or_default();
-    let is_request = !arguments.is_empty() && !HOUSEKEEPING.contains(&name);
+    let is_request = !arguments.is_empty()
+        && !is_bare_compact(&format!("/{name} {arguments}"))
+        && !HOUSEKEEPING.contains(&name);
     let expands = echo.starts_with("<command-message>") && !HOUSEKEEPING.contains(&name);
     (is_request || expands).then(|| format!("/{name} {arguments}").trim_end().to_owned())
-}
-
-fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    let (_, rest) = text.split_once(&format!("<{name}>"))?;
-    Some(rest.rsplit_once(&format!("</{name}>"))?.0.trim())
 }
 
 /// `text` without the client's elements that start a line or end the text.

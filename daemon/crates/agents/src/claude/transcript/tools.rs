@@ -1,4 +1,4 @@
-//! What each of Claude Code's tools does, in the ledger's terms.
+//! Pairing Claude Code's tool calls with their results, and with the news of background jobs.
 
 use std::path::Path;
 
@@ -7,24 +7,26 @@ use planpin_base::text;
 use planpin_core::ledger::item::{
     Action, Actor, Call, CallResult, Ending, Item, Speech, TaskChange,
 };
-use planpin_core::ledger::{Kind, Status, push_capped};
+use planpin_core::ledger::{Kind, push_capped, quotable_command};
 use serde::{Deserialize, Serialize};
 
-use super::dialog;
+use super::output::{self, element};
 use super::record::{Block, Record};
+use super::{action, dialog};
 use crate::transcript::json::{Json, unescape};
 
 /// More calls than run in parallel. It also retires calls whose result was never written.
 const MAX_OPEN_CALLS: usize = 64;
 /// Bounds what is stored of an open call.
 const MAX_FIELD_UNITS: usize = 400;
-/// Holds the first sentence of a notice from the client.
-const NOTICE_UNITS: usize = 120;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Tools {
     open: Vec<OpenCall>,
+    jobs: Vec<Job>,
+    /// The id given to the user's own command, until its output comes.
+    users_command: Option<String>,
     /// The folder that the session started in, to which the client's backups are relative.
     folder: Option<String>,
 }
@@ -33,76 +35,116 @@ pub(super) struct Tools {
 struct OpenCall {
     id: String,
     tool: String,
-    /// The command, path or task that the call is about.
+    /// The command, path, task or job that the call is about.
     subject: String,
+}
+
+/// A call that went on in the background, under an id of its own.
+#[derive(Serialize, Deserialize)]
+struct Job {
+    id: String,
+    call: String,
+    is_subagent: bool,
 }
 
 impl Tools {
     pub fn call(&mut self, block: &Block, record: &Record, by: Actor, items: &mut Vec<Item>) {
         // Editors that speak the Agent Client Protocol put their tools in place of the built-in ones.
         let tool = block.name.name().trim_start_matches("mcp__acp__");
-        let id = block.id.name();
+        let (id, input) = (block.id.name(), block.input);
         let is_open = !id.is_empty() && self.open.iter().any(|open| open.id == id);
-        if is_open || (by == Actor::Subagent && !edits(tool)) {
+        let leaves_a_trace = action::edits(tool) || action::is_shell(tool);
+        if is_open || (by == Actor::Subagent && !leaves_a_trace) {
             return;
         }
         if self.folder.is_none() && record.cwd.is_present() {
             self.folder = Some(field(&record.cwd.text()));
         }
-        let action = action(tool, block.input);
+        let action = action::action(tool, input);
         let subject = match (&action, tool) {
-            (Action::Shell { command: subject } | Action::Edit { path: subject }, _) => {
+            (Action::Shell { command }, _) => field(&quotable_command(command)),
+            (Action::Edit { path: subject, .. } | Action::Delegate { description: subject }, _) => {
                 field(subject)
             }
-            (_, "TaskCreate") => field(&block.input.get("subject").text()),
-            (_, "Task" | "Agent") => field(&block.input.get("description").text()),
+            (_, "TaskCreate") => field(&input.get("subject").text()),
+            (_, "TaskOutput" | "TaskStop" | "BashOutput" | "KillShell") => {
+                field(&["task_id", "bash_id", "shell_id"].map(|key| input.get(key).name()).concat())
+            }
             _ => String::new(),
         };
-        let [short_id, short_tool] = [id, tool].map(|it| text::prefix(it, MAX_FIELD_UNITS).into());
-        let open = OpenCall { id: short_id, tool: short_tool, subject };
+        let open = OpenCall { id: label(id), tool: label(tool), subject };
         push_capped(&mut self.open, open, MAX_OPEN_CALLS);
-        items.extend(task_change(tool, block.input).map(Item::Tasks));
-        items.push(Item::Call(Call {
-            id: id.to_owned(),
-            tool: tool.to_owned(),
-            by,
-            action,
-            arguments: arguments(block.input),
-            folder: record.cwd.text().into(),
-        }));
+        items.extend(action::task_change(tool, input).map(Item::Tasks));
+        let folder = record.cwd.text().into();
+        items.push(Item::Call(Call { id: label(id), tool: label(tool), by, action, folder }));
     }
 
     /// `details` is the client's structured copy of the result.
-    pub fn result(&mut self, block: &Block, details: Json, by: Actor, items: &mut Vec<Item>) {
-        let id = block.tool_use_id.name();
+    pub fn result(&mut self, block: &Block, details: Json, items: &mut Vec<Item>) {
+        let id = label(block.tool_use_id.name());
         let index = self.open.iter().rposition(|open| open.id == id);
         let call = index.map(|index| self.open.remove(index)).unwrap_or_default();
-        let output = block.content.prose();
-        let ending = ending(block, &output);
-        match (ending, call.tool.as_str()) {
-            (Ending::Refused, _) => {
-                items.extend(dialog::answers_so_far(&output).into_iter().map(answer));
-                items.extend(dialog::reason(&output).map(|reason| call.refusal(reason)));
-            }
-            (Ending::Failed, _) => {}
-            (_, "TaskCreate") => items.push(Item::Tasks(created(call.subject, &output))),
-            (_, "ExitPlanMode") => {
-                items.push(Item::PlanApproved(details.get("plan").text().into()))
-            }
-            (_, "AskUserQuestion") => {
-                items.extend(dialog::answers(details, &output).into_iter().map(answer));
-            }
-            (_, tool) if tool.contains("create_issue") || tool.contains("create_pull") => {
-                items.push(Item::Linked(output.to_string()));
-            }
-            _ => {}
+        if index.is_none() && !block.is_error.is_true() && !details.is_present() {
+            return;
         }
-        let output = output.into_owned();
-        items.push(Item::Result(CallResult { id: id.to_owned(), by, ending, output }));
+        let output = block.content.prose().into_owned();
+        let ending = output::ending(block.is_error.is_true(), &output);
+        let is_subagent = matches!(call.tool.as_str(), "Task" | "Agent");
+        let job = match ending {
+            _ if is_subagent => output::id_after(&output, "agentId: "),
+            Ending::Background => output::id_after(&output, "ID: "),
+            _ => None,
+        };
+        if let Some(job) = job {
+            let job = Job { id: job.to_owned(), call: id.clone(), is_subagent };
+            push_capped(&mut self.jobs, job, MAX_OPEN_CALLS);
+        }
+        let subagent =
+            if is_subagent && ending != Ending::Background { job.map(str::to_owned) } else { None };
+        let effects = self.effects(&call, ending, &output, details);
+        let output = output::own_part(&call.tool, ending, output);
+        items.push(Item::Result(CallResult { id, ending, output, subagent }));
+        items.extend(effects);
     }
 
-    /// The client backs a file up before its first edit. This is the only trace here of an edit by
-    /// a subagent that has a transcript of its own.
+    /// The call or the result that a text in the user's role holds: a `!` command, its output, or
+    /// the client's notice that a job has ended.
+    pub fn notice(&mut self, text: &str, record: &Record) -> Option<Item> {
+        if text.starts_with("<bash-input>") {
+            let id = self.users_command.insert(label(record.uuid.name())).clone();
+            let action = Action::Shell { command: element(text, "bash-input")?.to_owned() };
+            let folder = record.cwd.text().into();
+            return Some(Item::Call(Call {
+                id,
+                tool: String::new(),
+                by: Actor::User,
+                action,
+                folder,
+            }));
+        }
+        if text.starts_with("<bash-stdout>") {
+            let streams =
+                ["bash-stdout", "bash-stderr"].map(|it| element(text, it).unwrap_or_default());
+            let id = self.users_command.take()?;
+            let output = streams.join("\n");
+            return Some(Item::Result(CallResult {
+                id,
+                ending: Ending::Unknown,
+                output,
+                subagent: None,
+            }));
+        }
+        let (_, notice) = text.split_once("<task-notification>")?;
+        let (head, _) = notice.split_once("<result>").unwrap_or((notice, ""));
+        let ending = job_ending(element(head, "status")?)?;
+        self.job_ended(
+            element(head, "task-id")?,
+            ending,
+            element(notice, "result").unwrap_or_default(),
+        )
+    }
+
+    /// The client backs a file up before its first edit, whoever makes that.
     pub fn backed_up(&self, record: &Record) -> Option<String> {
         let mut path = record.tracking_path.text();
         // Older clients repeat the whole list, with the new file at its end.
@@ -113,6 +155,55 @@ impl Tools {
         }
         let folder = Path::new(self.folder.as_deref().unwrap_or_default());
         (!path.is_empty()).then(|| folder.join(&*path).to_string_lossy().into())
+    }
+
+    /// What a result tells besides its output.
+    fn effects(&self, call: &OpenCall, ending: Ending, output: &str, details: Json) -> Vec<Item> {
+        let effect = match (ending, call.tool.as_str()) {
+            (Ending::Refused, _) => {
+                let answers = dialog::answers_so_far(output).into_iter().map(answer);
+                return answers.chain(dialog::reason(output).map(|it| call.refusal(it))).collect();
+            }
+            (Ending::Failed | Ending::Cancelled, _) => None,
+            (_, "AskUserQuestion") => {
+                return dialog::answers(details, output).into_iter().map(answer).collect();
+            }
+            (_, "TaskCreate") => {
+                // A new task's id is only in the result: "Task #3 created successfully".
+                let id = output.split_once('#').and_then(|(_, rest)| rest.split(' ').next());
+                let id = id.unwrap_or_default().to_owned();
+                Some(Item::Tasks(TaskChange::Created { id, text: call.subject.clone() }))
+            }
+            (_, "ExitPlanMode") => Some(Item::PlanApproved(details.get("plan").text().into())),
+            (_, "TaskStop" | "KillShell") => self.job_ended(&call.subject, Ending::Cancelled, ""),
+            (_, "TaskOutput" | "BashOutput") => self.polled(&call.subject, output),
+            (_, tool) if tool.contains("create_issue") || tool.contains("create_pull") => {
+                Some(Item::Linked(output.to_owned()))
+            }
+            _ => None,
+        };
+        effect.into_iter().collect()
+    }
+
+    fn polled(&self, job: &str, output: &str) -> Option<Item> {
+        let (head, _) = output.split_once("<output>").unwrap_or((output, ""));
+        let mut ending = job_ending(element(head, "status")?)?;
+        if element(head, "exit_code").is_some_and(|code| code != "0") {
+            ending = Ending::Failed;
+        }
+        let printed = element(output, "output").or_else(|| element(output, "stdout"));
+        self.job_ended(job, ending, printed.unwrap_or_default())
+    }
+
+    fn job_ended(&self, id: &str, ending: Ending, output: &str) -> Option<Item> {
+        let job = self.jobs.iter().rfind(|job| job.id == id)?;
+        let subagent = job.is_subagent.then(|| job.id.clone());
+        Some(Item::Result(CallResult {
+            id: job.call.clone(),
+            ending,
+            output: output.to_owned(),
+            subagent,
+        }))
     }
 }
 
@@ -126,92 +217,21 @@ impl OpenCall {
     }
 }
 
-fn action(tool: &str, input: Json) -> Action {
-    match tool {
-        "Bash" | "PowerShell" => Action::Shell { command: input.get("command").text().into() },
-        "BashOutput" | "TaskOutput" => Action::Poll,
-        _ if edits(tool) => {
-            let mut paths =
-                ["file_path", "notebook_path", "path"].into_iter().map(|key| input.get(key));
-            let path = paths.find(|path| path.is_present()).unwrap_or_default();
-            Action::Edit { path: path.text().into() }
-        }
-        _ => Action::Other,
-    }
-}
-
-fn edits(tool: &str) -> bool {
-    matches!(tool, "Edit" | "MultiEdit" | "Write" | "NotebookEdit")
-        || ["__edit_file", "__write_file"].iter().any(|name| tool.ends_with(name))
-}
-
-/// Strings are decoded, because a secret is harder to recognise through JSON's escapes.
-fn arguments(input: Json) -> Vec<(String, String)> {
-    let decoded = input.entries().into_iter().map(|(key, value)| {
-        let text = if value.name().is_empty() { value.source().into() } else { value.text() };
-        (key.to_owned(), text.into_owned())
-    });
-    decoded.collect()
-}
-
-fn ending(result: &Block, output: &str) -> Ending {
-    if !result.is_error.is_true() {
-        if went_to_background(output) { Ending::Background } else { Ending::Ok }
-    } else if dialog::is_refusal(output) {
-        Ending::Refused
-    } else {
-        Ending::Failed
-    }
-}
-
-/// Whether `output` starts or ends with the client's notice that the agent, the user or a timeout
-/// sent the command to the background.
-fn went_to_background(output: &str) -> bool {
-    let last_line = output.rsplit('\n').next().unwrap_or_default();
-    [output, last_line].iter().any(|line| {
-        line.starts_with("Command ") && text::prefix(line, NOTICE_UNITS).contains("background")
-    })
-}
-
-fn task_change(tool: &str, input: Json) -> Option<TaskChange> {
-    match tool {
-        "TodoWrite" => {
-            let todos = input.get("todos").items().into_iter();
-            let tasks = todos.map(|todo| (todo.get("content").text().into(), status(todo)));
-            Some(TaskChange::Replaced(tasks.collect()))
-        }
-        "TaskUpdate" => {
-            let id = input.get("taskId").source().trim_matches('"').to_owned();
-            if input.get("status").name() == "deleted" {
-                return Some(TaskChange::Deleted { id });
-            }
-            let subject = input.get("subject");
-            Some(TaskChange::Updated {
-                id,
-                text: subject.is_present().then(|| subject.text().into()),
-                status: input.get("status").is_present().then(|| status(input)),
-            })
-        }
+fn job_ending(status: &str) -> Option<Ending> {
+    match status {
+        "completed" => Some(Ending::Ok),
+        "failed" => Some(Ending::Failed),
+        "killed" | "stopped" => Some(Ending::Cancelled),
         _ => None,
     }
 }
 
-fn status(task: Json) -> Status {
-    match task.get("status").name() {
-        "completed" => Status::Done,
-        "in_progress" => Status::InProgress,
-        _ => Status::Pending,
-    }
-}
-
-/// A new task's id is only in the result: "Task #3 created successfully".
-fn created(text: String, result: &str) -> TaskChange {
-    let id = result.split_once('#').and_then(|(_, rest)| rest.split(' ').next());
-    TaskChange::Created { id: id.unwrap_or_default().to_owned(), text }
-}
-
 fn answer((question, text): (String, String)) -> Item {
     Item::Said(Speech { kind: Kind::Answer, text, question: Some(question) })
+}
+
+fn label(name: &str) -> String {
+    text::prefix(name, MAX_FIELD_UNITS / 2).to_owned()
 }
 
 /// `raw` made fit to store.
