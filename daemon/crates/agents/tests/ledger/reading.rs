@@ -138,7 +138,8 @@ fn a_missed_deadline_is_reported_and_made_up_later() {
 
 #[test]
 fn a_ledger_from_another_release_is_readable() {
-    let stored = r#"{"new":1,"session":{"words":{"list":[{"text":"hi","kind":"dictated"}]}}}"#;
+    let stored =
+        r#"{"new":1,"ledger":{"talk":{"words":{"list":[{"text":"hi","kind":"dictated"}]}}}}"#;
     assert_eq!(said(&serde_json::from_str::<FollowedLedger>(stored).unwrap()), ["hi"]);
 }
 
@@ -169,28 +170,23 @@ fn no_part_of_a_secret_is_stored_wherever_it_appears() {
 }
 
 #[test]
-fn the_conversation_keeps_its_start_and_its_end_within_the_limit() {
+fn the_conversation_for_a_model_keeps_its_words_and_its_end_within_the_limit() {
     let mut script = Script::new();
-    let fork = script.user("Add export.").bash("ls", true, "a.rs").tip.clone();
-    script.user("Abandoned.").agent("Abandoned too.").tip = fork;
-    script.user("Carry on with the export of all the tables.");
-    let whole = conversation(&Format, script.save(), 10_000);
-    let start = "User: Add export.\n\nTool call: Bash\ncommand: ls\n\nTool result: a.rs\n\n";
-    assert_eq!(whole, format!("{start}User: Carry on with the export of all the tables.\n\n"));
-
-    (0..200).for_each(|step| _ = script.agent(&format!("Step {step} 計画")));
-    let cut = conversation(&Format, script.save(), 600);
+    script.user("Add export.").bash("ls", true, "a.rs");
+    for step in 0..200 {
+        script.agent(&format!("Step {step} 計画"));
+    }
+    let cut = conversation(&Format, script.save(), 1_500);
     assert!(
-        cut.starts_with(start) && cut.contains("left out") && cut.ends_with("Step 199 計画\n\n")
+        cut.contains("Add export.") && cut.contains("Left out") && cut.ends_with("Step 199 計画\n")
     );
-    assert!(
-        (0..700).step_by(37).all(|limit| conversation(&Format, &script.path, limit).len() <= limit)
-    );
+    for limit in (0..700).step_by(37) {
+        assert!(conversation(&Format, &script.path, limit).chars().count() <= limit);
+    }
 }
 
 #[test]
 fn a_gap_is_still_reported_after_a_handoff() {
-    let mut ledger = FollowedLedger::default();
-    ledger.ledger.inherit(&read("not a transcript\n"));
+    let ledger = FollowedLedger::continuing(&read("not a transcript\n"));
     assert_eq!(ledger.gaps(), ["An earlier session's transcript was not read in full."]);
 }

@@ -45,6 +45,15 @@ fn vitest() {
 }
 
 #[test]
+fn bun_and_playwright() {
+    check("(pass) a [1.00ms]\n(fail) csv > quotes [2.00ms]\n 1 fail\n", &["csv > quotes"]);
+    check(
+        "  1 failed\n    [chromium] › a.spec.ts:1:1 › pays ───\n  8 passed (1s)",
+        &["[chromium] › a.spec.ts:1:1 › pays"],
+    );
+}
+
+#[test]
 fn go() {
     let output = "--- PASS: TestA (0.00s)\n--- FAIL: TestB (0.00s)\n    --- FAIL: TestB/empty (0.00s)\nFAIL\nFAIL\tapp/csv\t0.1s\n";
     check(output, &["TestB", "TestB/empty"]);

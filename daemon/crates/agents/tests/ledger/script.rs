@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use planpin_agents::claude::transcript::Format;
 use planpin_agents::transcript::FollowedLedger;
+use planpin_core::handoff::{Context, Recap, document, recap};
 use planpin_core::ledger::Ledger;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -169,4 +170,36 @@ impl Script {
 
 pub fn said(ledger: &Ledger) -> Vec<&str> {
     ledger.words().map(|said| said.text.as_str()).collect()
+}
+
+pub fn replies(ledger: &Ledger) -> Vec<&str> {
+    ledger.talk().replies().map(|reply| reply.text.as_str()).collect()
+}
+
+pub fn handoff(ledger: &Ledger) -> String {
+    document(ledger, &Context::default()).text
+}
+
+/// The part of the handoff under a heading, or nothing.
+pub fn part(ledger: &Ledger, title: &str) -> String {
+    let text = handoff(ledger);
+    text.split("\n## ").find_map(|part| part.strip_prefix(title)).unwrap_or_default().to_owned()
+}
+
+pub fn fresh_brief(ledger: &Ledger) -> String {
+    recap(ledger, &Recap::default(), 8_000)
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+#[track_caller]
+pub fn assert_lacks(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} is in:\n{text}");
+    }
 }

@@ -19,16 +19,15 @@ fn the_last_reply_is_the_models_own_on_the_main_thread() {
     let reply = last_reply(&Format, &script.path).unwrap();
     assert_eq!((&*reply.id, &*reply.model), ("m1", "opus"));
     assert_eq!((reply.context_tokens, reply.cache_ttl_secs), (20_200, Some(3_600)));
-    assert_eq!((ledger.last_reply(), ledger.first_context_tokens()), (Some(&reply), Some(20_100)));
+    assert_eq!(ledger.first_context_tokens(), Some(20_100));
 }
 
 #[test]
 fn after_a_compaction_the_size_is_the_new_one_or_unknown() {
     for after in [Some(3_000), None] {
         let mut script = Script::new();
-        let ledger = script.agent("Done.").compact(after).ledger();
+        script.agent("Done.").compact(after).save();
         assert_eq!(last_reply(&Format, &script.path).map(|reply| reply.context_tokens), after);
-        assert_eq!(ledger.last_reply().cloned(), last_reply(&Format, &script.path));
 
         let ledger = script.agent("Again.").ledger();
         let [compaction] = ledger.compactions() else { panic!("expected one compaction") };
@@ -73,6 +72,6 @@ fn a_reply_of_several_requests_has_the_size_of_the_last() {
         let ledger = script.ledger();
         let reply = last_reply(&Format, &script.path).unwrap();
         assert_eq!((reply.context_tokens, reply.output_tokens), expected);
-        assert_eq!(ledger.last_reply(), Some(&reply));
+        assert_eq!(ledger.first_context_tokens(), Some(expected.0));
     }
 }

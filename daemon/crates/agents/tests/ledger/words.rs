@@ -5,7 +5,7 @@ use planpin_agents::transcript::FollowedLedger;
 use planpin_core::ledger::{Kind, Ledger};
 use serde_json::json;
 
-use super::script::{REFUSAL, Script, said};
+use super::script::{REFUSAL, Script, replies, said};
 
 fn questions(ledger: &Ledger) -> Vec<Option<&str>> {
     ledger.words().map(|said| said.question.as_deref()).collect()
@@ -133,7 +133,7 @@ fn a_rewind_drops_its_branch_and_parallel_calls_drop_nothing() {
     script.tip = fork;
     let ledger = script.user("Do it by hand.").ledger();
     assert_eq!(said(&ledger), ["Add export.", "keep x", "Do it by hand."]);
-    assert_eq!(ledger.reasons().count(), 0);
+    assert_eq!(replies(&ledger), ["Added."]);
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn what_a_hook_reports_stands_in_until_the_transcript_has_it() {
     for text in ["yes", "yes", "<task-notification>done</task-notification>"] {
         ledger.note_prompt(&Format, text, script.now());
     }
-    assert_eq!(ledger.account(), Some("Tag it?"));
+    assert_eq!(replies(&ledger).last(), Some(&"Tag it?"));
     assert_eq!(questions(&ledger), ["Push?", "Tag it?"].map(Some));
 
     ledger.catch_up(&Format, script.agent("Tag it?").user("yes").save(), None);
@@ -199,26 +199,21 @@ fn a_report_that_is_read_after_the_transcript_has_moved_on_adds_nothing() {
 
 #[test]
 fn a_chain_of_handoffs_loses_nothing_even_to_a_rewrite() {
-    let first = Script::new()
-        .user("one")
-        .edit("a.rs")
-        .bash("cargo test", false, "test t ... FAILED")
-        .ledger();
-    let mut second = Script::new().user("two").edit("b.rs").ledger();
-    second.ledger.inherit(&first);
+    let first = Script::new().user("one").edit("a.rs").ledger();
+    let mut second = FollowedLedger::continuing(&first);
+    second.catch_up(&Format, Script::new().user("two").edit("b.rs").save(), None);
     let mut script = Script::new();
-    let mut third = script.user("scrubbed").ledger();
-    third.ledger.inherit(&second);
-    third.ledger.inherit(&second);
+    let mut third = FollowedLedger::continuing(&second);
+    third.catch_up(&Format, script.user("scrubbed").edit("c.rs").save(), None);
     script.records.clear();
-    third.catch_up(&Format, script.user("three, rewritten").save(), None);
+    script.user("three").agent("A reply.").bash("make deploy", true, "");
+    third.catch_up(&Format, script.save(), None);
 
-    assert_eq!(said(&third), ["one", "two", "three, rewritten"]);
-    assert_eq!(third.work().files, second.work().files);
-    assert_eq!(third.failing_tests(), ["t"]);
-    assert_eq!(third.searchable().map(|found| found.2).collect::<Vec<_>>(), ["three, rewritten"]);
-    third.catch_up(&Format, script.bash("cargo test", true, "").save(), None);
-    assert!(third.failing_tests().is_empty());
+    assert_eq!(said(&third), ["one", "two", "three"]);
+    assert_eq!(third.work().files, ["a.rs", "b.rs"]);
+    let own: Vec<_> =
+        third.searchable().into_iter().map(|it| format!("{}: {}", it.kind, it.text)).collect();
+    assert_eq!(own, ["said: three", "reply: A reply.", "command: make deploy"]);
 }
 
 #[test]
@@ -272,9 +267,9 @@ fn a_compaction_that_a_plugin_supplies_adds_no_words_and_no_work() {
             script.with("timestamp", original["timestamp"].clone());
         }
         let ledger = script.ledger();
-        assert_eq!((said(&ledger), ledger.account()), (said(&before), Some("Added.")));
+        assert_eq!((said(&ledger), replies(&ledger)), (said(&before), vec!["Added."]));
         assert_eq!(ledger.work(), before.work());
-        assert_eq!(ledger.last_reply().map(|reply| reply.context_tokens), Some(200));
+        assert_eq!(ledger.compactions()[0].tokens_after, Some(200));
     }
 
     // A fork holds only what follows the compaction.

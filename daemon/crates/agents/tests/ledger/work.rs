@@ -1,9 +1,19 @@
-//! Files, commands, mistakes, tasks and the agent's account.
+//! Files, checks, commits, tasks, skills and jobs.
 
-use planpin_core::ledger::{Outcome, Status};
+use std::fs;
+
+use planpin_agents::claude::transcript::Format;
+use planpin_core::ledger::{Ledger, Status, Verdict};
 use serde_json::json;
 
-use super::script::{REFUSAL, Script};
+use super::script::{REFUSAL, Script, assert_has, assert_lacks, handoff, part};
+
+const FAILED: &str = "test a ... FAILED\ntest result: FAILED. 0 passed; 1 failed";
+const PASSED: &str = "test result: ok. 1 passed; 0 failed";
+
+fn verdicts(ledger: &Ledger) -> Vec<Verdict> {
+    ledger.work().checks().iter().map(|check| check.verdict).collect()
+}
 
 #[test]
 fn edits_count_whoever_made_them_unless_they_failed() {
@@ -12,173 +22,112 @@ fn edits_count_whoever_made_them_unless_they_failed() {
     script
         .call("s", "Write", json!({"file_path": "/app/side.rs"}))
         .with("isSidechain", json!(true));
-    let call = json!({"type": "tool_use", "id": "p", "name": "NotebookEdit", "input": {"notebook_path": "/app/n.ipynb"}});
-    script.add(json!({"type": "progress", "data": {"message": {"type": "assistant", "message": {"content": [call]}}}}));
+    script.result("s", true, "").with("isSidechain", json!(true));
+    for (role, block) in [
+        (
+            "assistant",
+            json!({"type": "tool_use", "id": "p", "name": "NotebookEdit", "input": {"notebook_path": "/app/n.ipynb"}}),
+        ),
+        ("user", json!({"type": "tool_result", "tool_use_id": "p"})),
+    ] {
+        script.add(json!({"type": "progress", "data": {"message": {"type": role, "message": {"content": [block]}}}}));
+    }
+    script.tool("mcp__acp__Edit", json!({"file_path": "/app/acp.rs"}), true, "");
+    script.tool("mcp__files__write_file", json!({"path": "/app/mcp.rs"}), true, "");
+    script.tool("mcp__files__read_file", json!({"path": "/app/read.rs"}), true, "");
     for path in ["a.rs", "backed-up.rs"] {
         script.add(json!({"type": "file-history-delta", "trackingPath": path}));
     }
-    let ledger = script.ledger();
-    let edited = ledger.work().files.iter().filter(|file| file.edits > 0).map(|file| &file.path);
-    assert_eq!(
-        edited.collect::<Vec<_>>(),
-        ["/app/a.rs", "/app/side.rs", "/app/n.ipynb", "/app/backed-up.rs"]
-    );
+    let names: Vec<_> = script.ledger().work().files.iter().map(|it| it[5..].to_owned()).collect();
+    assert_eq!(names, ["a.rs", "side.rs", "n.ipynb", "acp.rs", "mcp.rs", "backed-up.rs"]);
 }
 
 #[test]
-fn commands_keep_their_latest_outcome_and_mistakes_their_fix() {
-    let mut script = Script::new();
-    script.bash("grep x a.rs", false, "Exit code 1");
-    script.bash("cargo build | tail", true, "Compiling\nerror[E0425]: no `x`");
-    script.edit("a.rs").bash("cargo build", true, "").bash("rm -r b", false, REFUSAL);
-    let ledger = script.call("t", "Bash", json!({"command": "make run"})).ledger();
-    let outcomes: Vec<_> = ledger.work().commands.iter().map(|command| command.outcome).collect();
-    assert_eq!(
-        outcomes,
-        [Outcome::Failed, Outcome::Failed, Outcome::Ok, Outcome::Refused, Outcome::Unknown]
-    );
-    let [mistake] = ledger.work().mistakes.all() else { panic!("expected one mistake") };
-    assert_eq!(
-        (&*mistake.error, mistake.fixed_by.as_deref()),
-        ("error[E0425]: no `x`", Some("cargo build"))
-    );
-    assert_eq!(mistake.edited, ["a.rs"]);
-}
-
-#[test]
-fn a_failing_test_stands_until_a_run_that_covers_it() {
-    let passed = "test result: ok. 1 passed; 0 failed";
-    let mut script = Script::new();
-    script.bash("cargo test 2>&1 | tail", true, "test csv::a ... FAILED\ntest tsv::b ... FAILED");
-    script.bash("cargo test", false, "error: could not compile");
-    script.bash("pytest", true, "=== 4 passed in 0.1s ===");
-    script.bash("cat old.log", true, "test stale ... FAILED");
-    assert_eq!(
-        script.bash("cargo test json", true, passed).ledger().failing_tests(),
-        ["csv::a", "tsv::b"]
-    );
-    assert_eq!(script.bash("cargo test csv", true, passed).ledger().failing_tests(), ["tsv::b"]);
-    assert!(script.bash("make test", true, passed).ledger().failing_tests().is_empty());
-}
-
-#[test]
-fn a_run_of_one_package_target_or_marker_clears_only_what_it_ran() {
-    let cargo = ["test csv::a ... FAILED", "test result: ok. 1 passed; 0 failed"];
-    let pytest = ["FAILED a.py::t - no", "=== 4 passed in 0.1s ==="];
-    let jest = ["  ✕ a (1 ms)", "Tests:       3 passed, 3 total"];
-    let go = ["--- FAIL: TestA (0s)", "ok  \tapp/a\t1s"];
-    for ([failed, passed], first, second, cleared) in [
-        (cargo, "cargo test", "cargo test --lib", false),
-        (cargo, "cargo test", "cargo test -p csv", false),
-        (cargo, "cargo test", "cargo test -- --skip csv", false),
-        (cargo, "cargo test -p a", "cargo test --package=b", false),
-        (cargo, "cargo test -p a", "cargo test -p a json", false),
-        (cargo, "cargo test -p a --lib", "cargo test -p a", true),
-        (cargo, "cargo test --lib", "cargo test --workspace", true),
-        (cargo, "cargo test", "cargo test --lib csv::a", true),
-        (pytest, "pytest", "pytest --ignore=a.py", false),
-        (pytest, "pytest", "python -m pytest", true),
-        (jest, "pnpm test", "pnpm --filter web test", false),
-        (go, "go test ./...", "go test -short ./...", false),
-        (go, "go test ./...", "go test -p 1 ./...", true),
+fn a_check_is_judged_by_its_result_line_or_else_its_own_exit_status() {
+    for (command, ok, output, expected) in [
+        ("cargo test | tail", true, FAILED, Some(Verdict::Failed)),
+        ("cargo test | grep FAIL", false, "Exit code 1", Some(Verdict::Unknown)),
+        ("cargo build | tail", true, "error[E0425]: no `x`", Some(Verdict::Failed)),
+        ("go vet ./... | head", true, "a.go:3:1: unused", Some(Verdict::Failed)),
+        ("make; echo done", true, "done", Some(Verdict::Unknown)),
+        ("make && echo done", true, "done", Some(Verdict::Passed)),
+        ("pytest --cov", false, "4 passed in 1s\nERROR coverage too low", Some(Verdict::Failed)),
+        ("./ci.sh | tail", true, "12 examples, 1 failure", Some(Verdict::Failed)),
+        ("./deploy.sh", false, "Exit code 1", None),
+        ("cat old.log", true, FAILED, None),
+        ("gh run view --log", true, FAILED, None),
+        ("cargo test", false, REFUSAL, None),
+        ("cargo test", true, "Command running in background with ID: b1", None),
     ] {
-        let ledger = Script::new().bash(first, false, failed).bash(second, true, passed).ledger();
-        assert_eq!(ledger.failing_tests().is_empty(), cleared, "{first}, then {second}");
-    }
-    let mut script = Script::new();
-    script.bash("cargo test", false, cargo[0]).bash("cargo test --lib", true, "test csv::a ... ok");
-    assert!(script.ledger().failing_tests().is_empty());
-    assert_eq!(script.ledger().work().mistakes.all()[0].fixed_by, None);
-}
-
-#[test]
-fn a_command_that_went_to_the_background_has_not_passed() {
-    for notice in [
-        "Command running in background with ID: b1",
-        "running 1 test\nCommand was manually backgrounded by user with ID: b1",
-        "Command did not complete within its 120s timeout and was moved to the background (ID: b1)",
-    ] {
-        let mut script = Script::new();
-        script.bash("cargo test", false, "test a ... FAILED").bash("cargo test", true, notice);
-        let ledger = script.ledger();
-        let outcome = ledger.work().commands[0].outcome;
-        assert_eq!((ledger.failing_tests(), outcome), (vec!["a"], Outcome::Unknown), "{notice}");
+        let ledger = Script::new().bash(command, ok, output).ledger();
+        assert_eq!(verdicts(&ledger), expected.as_slice(), "{command}");
     }
 }
 
 #[test]
-fn an_editors_or_a_servers_file_tools_count() {
+fn only_the_same_check_in_the_same_folder_replaces_a_failure() {
     let mut script = Script::new();
-    script.tool("mcp__acp__Edit", json!({"file_path": "a.rs"}), true, "");
-    script.tool("mcp__files__write_file", json!({"path": "b.rs"}), true, "");
-    script.tool("mcp__files__read_file", json!({"path": "c.rs"}), true, "");
-    let ledger = script.tool("mcp__acp__Bash", json!({"command": "make"}), true, "").ledger();
-    let paths: Vec<_> = ledger.work().files.iter().map(|file| &file.path).collect();
-    assert_eq!(paths, ["a.rs", "b.rs"]);
-    assert_eq!(ledger.work().commands[0].outcome, Outcome::Ok);
+    script.bash("cd api && cargo test", false, FAILED).edit("a.rs");
+    script.bash("cd web && cargo test", true, PASSED).bash("cd api && cargo test b", true, PASSED);
+    assert_has(
+        &part(&script.ledger(), "Checks"),
+        &["1 failed\", in a (#1, files edited since, 2 other checks passed later)"],
+    );
+    let checks =
+        part(&script.bash("cd /app/api && cargo test -q | tail", true, PASSED).ledger(), "Checks");
+    assert_has(&checks, &["after it had failed with \"a\" (#5, no edit recorded since)"]);
+    assert_lacks(&checks, &["FAILED"]);
 }
 
 #[test]
-fn a_run_whose_failures_were_cut_off_clears_nothing_and_counts_as_failed() {
-    for (command, named, end) in [
-        ("cargo test", "test a ... FAILED", "test result: FAILED. 3 passed; 1 failed; 0 ignored"),
-        ("pytest", "FAILED a.py::t - no", "=== 1 failed, 3 passed in 0.1s ==="),
-        ("npx jest", "  ✕ a (1 ms)", "Tests:       1 failed, 3 passed, 4 total"),
-        ("npx vitest run", " FAIL  a.ts > t", "      Tests  1 failed | 3 passed (4)"),
-        ("go test ./...", "--- FAIL: TestA (0s)", "FAIL\tapp/a\t1s\nok  \tapp/b\t1s"),
-    ] {
-        let mut script = Script::new();
-        let ledger = script
-            .bash(command, false, named)
-            .bash(&format!("{command} | tail"), true, end)
-            .ledger();
-        let outcome = ledger.work().commands[1].outcome;
-        assert_eq!((ledger.failing_tests().len(), outcome), (1, Outcome::Failed), "{command}");
-    }
-}
-
-#[test]
-fn a_run_in_another_package_clears_nothing() {
-    let passed = "=== 9 passed in 0.1s ===";
-    for (elsewhere, same) in [
-        ("cd /app/worker && pytest", "cd /app/api && pytest"),
-        ("(cd api/../worker; pytest)", "cd './api/' && pytest -q"),
-        ("cd ../other && pytest", "pytest"),
-        ("cd worker && pytest", "cd $API && pytest"),
-    ] {
-        let mut script = Script::new();
-        script.bash("cd api && pytest", false, "FAILED a.py::t - no");
-        assert_eq!(script.bash(elsewhere, true, passed).ledger().failing_tests(), ["a.py::t"]);
-        assert!(script.bash(same, true, passed).ledger().failing_tests().is_empty(), "{same}");
-    }
-}
-
-#[test]
-fn cargo_has_passed_once_it_ends_on_a_target_with_no_tests() {
-    let end = "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out";
+fn the_users_own_run_replaces_a_failure() {
     let mut script = Script::new();
-    script.bash("cargo test", false, "test a ... FAILED");
-    script.bash(
-        "cargo test --no-fail-fast | tail",
-        true,
-        &format!("{end}\nerror: 1 target failed:"),
-    );
-    assert_eq!(script.ledger().failing_tests(), ["a"]);
-    assert!(script.bash("cargo test | tail", true, end).ledger().failing_tests().is_empty());
+    script.bash("cargo test", false, FAILED).user("<bash-input>cargo test</bash-input>");
+    script.user(format!("<bash-stdout>{PASSED}</bash-stdout><bash-stderr></bash-stderr>"));
+    assert_eq!(verdicts(&script.ledger()), [Verdict::Passed]);
 }
 
 #[test]
-fn a_go_failure_is_cleared_by_a_run_of_its_package() {
+fn a_subagents_own_transcript_is_read_once_it_ends() {
     let mut script = Script::new();
-    script.bash(
-        "go test ./...",
-        false,
-        "--- FAIL: TestA (0s)\nFAIL\tapp/csv\t1s\n--- FAIL: TestB (0s)\nFAIL\tapp/tsv\t1s",
+    script.bash("cargo test", false, FAILED).call("t", "Agent", json!({"description": "Fix it"}));
+    script.result("t", true, "Async agent launched successfully.\nagentId: a1 (internal)");
+    let mut ledger = script.ledger();
+    assert_has(&part(&ledger, "Pending"), &["#2 Agent(Fix it) (started in the background)"]);
+
+    let mut own = Script::new();
+    own.user("Not the user's words.").edit("/app/fixed.rs").bash("cargo test", true, PASSED);
+    let folder = script.path.with_extension("").join("subagents");
+    fs::create_dir_all(&folder).unwrap();
+    fs::copy(own.save(), folder.join("agent-a1.jsonl")).unwrap();
+    script.user("<task-notification>\n<task-id>a1</task-id>\n<status>completed</status>\n<result>It was a typo.</result>\n</task-notification>");
+    ledger.catch_up(&Format, script.save(), None);
+    let text = handoff(&ledger);
+    assert_has(&text, &["run by a subagent", "- fixed.rs", "| It was a typo."]);
+    assert_lacks(&text, &["→ FAILED", "background", "Not the user's"]);
+}
+
+#[test]
+fn a_check_in_the_background_counts_when_its_output_is_fetched() {
+    let mut script = Script::new();
+    script.bash("cargo test | tail", true, "Command running in background with ID: b1");
+    script.user(
+        "<task-notification><task-id>b1</task-id><status>completed</status></task-notification>",
     );
-    assert_eq!(
-        script.bash("go test ./csv/...", true, "ok  \tapp/csv\t1s").ledger().failing_tests(),
-        ["TestB"]
-    );
+    assert_eq!(verdicts(&script.ledger()), [Verdict::Unknown]);
+    let fetched =
+        format!("<status>completed</status><exit_code>0</exit_code><output>{FAILED}</output>");
+    let ledger = script.tool("TaskOutput", json!({"task_id": "b1"}), true, &fetched).ledger();
+    assert_eq!((verdicts(&ledger), ledger.work().unfinished().count()), (vec![Verdict::Failed], 0));
+}
+
+#[test]
+fn a_quiet_commit_counts_only_if_the_exit_status_is_its_own() {
+    let mut script = Script::new();
+    script.bash("git commit -qm \"$(cat <<'E'\nMade\n\nBody\nE\n)\"", true, "");
+    script.bash("git commit -qm Hidden | tail", true, "").bash("git commit -qm Failed", false, "");
+    script.bash("git commit -m Pushed && git push", false, "[main 1a2b3c4] Pushed\nrejected");
+    assert_eq!(script.ledger().work().commits, ["Made", "1a2b3c4 Pushed"]);
 }
 
 #[test]
@@ -204,10 +153,21 @@ fn tasks_follow_either_tool() {
 }
 
 #[test]
-fn narration_does_not_replace_the_last_report() {
-    let report = "The export works. ".repeat(20);
+fn skills_are_known_however_they_were_invoked() {
     let mut script = Script::new();
-    script.agent(&report).user("Go on.").agent("Now the tests.").bash("ls", true, "");
-    assert_eq!(script.ledger().account(), Some(report.trim()));
-    assert_eq!(script.agent("All pass.").ledger().account(), Some("All pass."));
+    script.tool("Skill", json!({"skill": "kit:review"}), true, "Launching skill");
+    script
+        .user("Base directory for this skill: /s/review\n\nReview it.")
+        .with("isMeta", json!(true));
+    script.agent("Done.").user("A note of the client's.").with("isMeta", json!(true));
+    script.user("<command-message>ship</command-message>\n<command-name>/ship</command-name>");
+    script.user("Ship it.").with("isMeta", json!(true));
+    let skills = json!([{"name": "restored", "content": "Again."}]);
+    script.add(
+        json!({"type": "attachment", "attachment": {"type": "invoked_skills", "skills": skills}}),
+    );
+    let ledger = script.ledger();
+    let names: Vec<_> = ledger.work().skills.iter().map(|skill| &skill.name).collect();
+    assert_eq!(names, ["kit:review", "ship", "restored"]);
+    assert_eq!(ledger.work().skills[1].text, "Ship it.");
 }

@@ -131,12 +131,17 @@ pub(super) fn condense(
     let lost_replies: Vec<_> = replies.iter().filter(|reply| !page.has(reply.place)).collect();
     let lost_calls =
         ledger.calls().filter(|call| call.place < end && !page.has(call.place)).count();
+    let never_kept =
+        ledger.calls().next().map_or(0, |oldest| oldest.number.saturating_sub(1) as usize);
     let lost_messages = fit.first + ledger.talk().dropped_words();
     let newest_lost =
-        lost_replies.first().map(|reply| reply.place).or(ledger.talk().dropped_reply());
+        lost_replies.first().map(|reply| reply.place).or(ledger.talk().dropped_replies().newest);
     Conversation {
-        text: omission(lost_messages, lost_replies.len(), lost_calls)
-            + page.texts().collect::<String>().trim_start(),
+        text: omission(
+            lost_messages,
+            lost_replies.len() + ledger.talk().dropped_replies().count,
+            lost_calls + never_kept,
+        ) + page.texts().collect::<String>().trim_start(),
         has_all_words: lost_messages == 0
             && fit.shortened(&messages) == 0
             && newest_lost.is_none_or(|place| place < summarised),

@@ -8,7 +8,7 @@ use super::paths::Paths;
 use super::section::{self, Section};
 use super::standing::Standing;
 use super::{Context, MIN_BUDGET, PlanFacts, quote, words};
-use crate::ledger::{Kind, Ledger, abridge};
+use crate::ledger::{Kind, Ledger, MarkKind, abridge};
 
 const BLOCK: &str = "conversation";
 const PREFACE: &str =
@@ -153,18 +153,24 @@ fn parts(standing: &Standing, context: &Context, end: u64) -> Vec<Part> {
 fn requests(ledger: &Ledger, end: u64) -> Vec<Section> {
     let mut requests = words::messages(ledger, u64::MAX);
     requests.retain(|message| message.said.is_request());
-    let Some(newest) = requests.pop() else { return Vec::new() };
+    let began_with_plan = ledger.talk().marks().iter().any(|mark| {
+        mark.kind == MarkKind::PlanApproved
+            && requests.first().is_none_or(|it| it.said.place > mark.place)
+    });
+    let newest = requests.pop();
     let mut sections = Vec::new();
-    // A session that began with an approved plan has that as its first request.
-    let plan = ledger.work().approved_plan.as_ref().map_or(u64::MAX, |plan| plan.place);
-    let began_with_plan = ledger.talk().marks().first().is_some_and(|mark| mark.place == plan)
-        && requests.first().is_none_or(|first| first.said.place > plan);
-    if let Some(first) = requests.first().filter(|it| it.said.place < end && !began_with_plan) {
+    if began_with_plan {
+        sections.push(Section::passage(
+            "The first request",
+            "to carry out a plan that the user approved.",
+        ));
+    } else if let Some(first) = requests.first().filter(|it| it.said.place < end) {
         let caption = "The first request, which later messages may have changed";
         sections.push(
             Section::passage(caption, &abridge(&first.said.text, MAX_REQUEST_UNITS)).weighing(2),
         );
     }
+    let Some(newest) = newest else { return sections };
     if newest.said.place < end {
         let state = if ledger.talk().first_unanswered().is_some() {
             "not answered yet"

@@ -15,13 +15,15 @@ use super::output;
 /// More lines than a handoff has room for.
 const MAX_CALLS: usize = 1_000;
 /// This many of the newest calls keep the telling lines of what they showed.
-const EXCERPTED_CALLS: usize = 300;
+const EXCERPTED_CALLS: usize = 200;
 const MAX_EXCERPT_BYTES: usize = 3_000;
 /// This many of the newest calls keep all that they showed, up to a length.
 const WHOLE_CALLS: usize = 20;
 const MAX_WHOLE_UNITS: usize = 6_000;
 /// Telling lines are looked for in this much of an output's start and end.
 const MAX_OUTPUT_UNITS: usize = 64_000;
+/// In a file they are looked for in this much of its start, which fills an excerpt.
+const MAX_FILE_BYTES: usize = 14_000;
 const MAX_TITLE_UNITS: usize = 240;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -69,8 +71,8 @@ impl Calls {
         self.list.iter()
     }
 
-    /// Returns the call's number, unless it is only bookkeeping.
-    pub fn begin(&mut self, call: &Call, at: Option<Timestamp>, place: u64) -> Option<u64> {
+    /// Returns the new entry, unless the call is only bookkeeping.
+    pub fn begin(&mut self, call: &Call, at: Option<Timestamp>, place: u64) -> Option<&LoggedCall> {
         if call.action == Action::Bookkeeping {
             return None;
         }
@@ -87,6 +89,9 @@ impl Calls {
             }
             _ => "",
         };
+        if content(&call.action) == Content::File {
+            self.forget_reading(&title);
+        }
         self.list.push_back(LoggedCall {
             number: self.count,
             place,
@@ -95,12 +100,12 @@ impl Calls {
             by: call.by,
             title,
             content: content(&call.action),
-            input: abridge(&redact(input), 2 * MAX_WHOLE_UNITS).into_owned(),
+            input: abridge(&output::quotable(input), 2 * MAX_WHOLE_UNITS).into_owned(),
             is_withheld: withheld.is_some(),
             ..LoggedCall::default()
         });
         self.age();
-        Some(self.count)
+        self.list.back()
     }
 
     pub fn end(&mut self, result: CallResult) {
@@ -120,6 +125,13 @@ impl Calls {
             return;
         }
         let mut output = result.output;
+        if call.content == Content::File {
+            let end = clip::up_to_word(&output, MAX_FILE_BYTES).len();
+            if end < output.len() {
+                output.truncate(end);
+                output.push_str("\n[… the rest is left out …]");
+            }
+        }
         if output.len() > MAX_OUTPUT_UNITS {
             output = abridge(&redact(&output), MAX_OUTPUT_UNITS).into_owned();
         }
@@ -140,7 +152,8 @@ impl Calls {
     pub fn condense(&mut self) {
         for (age, call) in self.list.iter_mut().rev().enumerate().take(EXCERPTED_CALLS) {
             let Some(raw) = call.raw.take() else { continue };
-            let shown = output::quotable(&raw);
+            // An edit's lines were redacted when it was called.
+            let shown = if call.content == Content::Change { raw } else { output::quotable(&raw) };
             call.excerpt = lines::excerpt(call.content, &shown, MAX_EXCERPT_BYTES);
             if age < WHOLE_CALLS {
                 call.whole = abridge(&shown, MAX_WHOLE_UNITS).into_owned();
@@ -152,6 +165,17 @@ impl Calls {
         // Condensing first makes the result the same however the transcript was read.
         self.condense();
         self.list.retain(|call| call.place < place);
+    }
+
+    /// Drops what a file held when it was last read, since it is being read again.
+    fn forget_reading(&mut self, title: &str) {
+        let mut recent = self.list.iter_mut().rev().take(EXCERPTED_CALLS);
+        if let Some(call) = recent.find(|call| call.content == Content::File && call.title == title)
+        {
+            call.excerpt = String::new();
+            call.whole = String::new();
+            call.raw = None;
+        }
     }
 
     /// Takes from the calls that a new one has pushed past a limit.
@@ -185,10 +209,13 @@ pub fn in_full(call: &Call, results: &[CallResult]) -> String {
     parts.join("\n\n")
 }
 
-pub(super) fn title(call: &Call) -> String {
+fn title(call: &Call) -> String {
     let heading = heading(call);
     // Without its line breaks, a comment in a script would seem to run on.
-    text::line(&redact(heading.trim()).replace('\n', " ⏎ "), MAX_TITLE_UNITS)
+    text::line(
+        &redact(clip::opening(heading.trim(), MAX_TITLE_UNITS)).replace('\n', " ⏎ "),
+        MAX_TITLE_UNITS,
+    )
 }
 
 fn heading(call: &Call) -> String {
@@ -200,9 +227,10 @@ fn heading(call: &Call) -> String {
         Action::Search { pattern, place } if place.is_empty() => format!("{tool} {pattern}"),
         Action::Search { pattern, place } => format!("{tool} {pattern} in {place}"),
         Action::Other { .. } if output::withheld(&call.action).is_some() => tool.clone(),
-        Action::Delegate { description: rest }
-        | Action::Ask { question: rest }
-        | Action::Other { arguments: rest } => format!("{tool}: {rest}"),
+        Action::Delegate { description } => format!("{tool}({description})"),
+        Action::Ask { question: rest } | Action::Other { arguments: rest } => {
+            format!("{tool}: {rest}")
+        }
         Action::Bookkeeping => tool.clone(),
     }
 }

@@ -65,7 +65,7 @@ impl Check {
         let words = checks.iter().flat_map(|it| &it.words).filter(|it| !IDLE_FLAGS.contains(it));
         let folder = folder_of(commands, folder);
         let key: Vec<_> = [folder.as_str()].into_iter().chain(words.copied()).collect();
-        let line = redact(line);
+        let line = redact(clip::opening(line, MAX_COMMAND_UNITS));
         let script: Vec<_> =
             line.trim().lines().filter(|it| !it.trim_start().starts_with('#')).collect();
         Some(Self {

@@ -24,7 +24,18 @@ pub(super) fn passage(raw: &str, max: usize) -> String {
 
 /// `raw` redacted, as one line within `max` units.
 pub(super) fn line(raw: &str, max: usize) -> String {
-    text::line(&redact(raw), max)
+    text::line(&redact(opening(raw, max)), max)
+}
+
+/// Enough of `raw` to make a line of `max` units, so that a long text need not be redacted whole.
+pub fn opening(raw: &str, max: usize) -> &str {
+    up_to_word(raw, max.saturating_mul(4))
+}
+
+/// `raw` up to the first end of a word past `bytes`. Half a key would not be recognised as one.
+pub(super) fn up_to_word(raw: &str, bytes: usize) -> &str {
+    let enough = raw.ceil_char_boundary(bytes);
+    raw[enough..].find(char::is_whitespace).map_or(raw, |space| &raw[..enough + space])
 }
 
 /// `text` within `max` units, keeping its opening and its end. The end of a pasted log is where
@@ -38,18 +49,18 @@ pub fn abridge(text: &str, max: usize) -> Cow<'_, str> {
     };
     // No character has fewer bytes than units, so the end is within its share.
     let end = &text[text.ceil_char_boundary(text.len() - room / 4)..];
-    let opening = text::prefix(text, room - text::units(end));
+    let start = text::prefix(text, room - text::units(end));
     // Each side is cut between words, if that costs little.
     let is_near = |cut: &str| cut.len() <= WORD_BYTES;
-    let opening = opening
+    let start = start
         .rsplit_once(char::is_whitespace)
         .filter(|(_, cut)| is_near(cut))
-        .map_or(opening, |(kept, _)| kept);
+        .map_or(start, |(kept, _)| kept);
     let end = end
         .split_once(char::is_whitespace)
         .filter(|(cut, _)| is_near(cut))
         .map_or(end, |(_, kept)| kept);
-    format!("{opening}{OMISSION}{end}").into()
+    format!("{start}{OMISSION}{end}").into()
 }
 
 /// Appends `item`, giving up the oldest entry of a full list.

@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::calls::{LoggedCall, in_full};
 pub use self::checks::Check;
-pub use self::clip::{abridge, push_capped};
+pub use self::clip::{abridge, opening, push_capped};
 pub use self::output::quotable_command;
 pub use self::result_line::Verdict;
 pub use self::talk::{MAX_REWIND_PROMPTS, Mark, MarkKind, Remark, Talk};
@@ -116,12 +116,12 @@ impl Ledger {
             Item::Interrupted => self.talk.interrupt(place),
             Item::Summary(text) => self.talk.summarise(&text, at, place),
             Item::Call(call) => {
-                let mut number = None;
+                let mut logged = None;
                 if call.by != Actor::Subagent {
                     self.talk.call_by(call.by);
-                    number = self.calls.begin(&call, at, place);
+                    logged = self.calls.begin(&call, at, place);
                 }
-                self.work.begin(&call, number, at, place);
+                self.work.begin(&call, logged, at, place);
             }
             Item::Result(result) => {
                 self.work.end(&result, place);

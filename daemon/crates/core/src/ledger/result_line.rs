@@ -33,7 +33,7 @@ const OTHER_COUNTS: &[&str] = &[
 /// The words that may stand before the first count.
 const LEADS: &[&str] = &[
     "test", "tests", "result", "ok", "failed", "passed", "files", "suites", "summary", "found",
-    "info", "error", "executed",
+    "info", "error", "executed", "run",
 ];
 const PASS_STARTS: &[&str] =
     &["ok  \t", "BUILD SUCCESS", "[INFO] BUILD SUCCESS", "OK (", "All checks passed"];
@@ -134,7 +134,8 @@ pub(super) fn verdict_of(line: &str) -> Option<Verdict> {
         let next = words.peek().copied().unwrap_or_default();
         let Some((number, noun)) = count(word, next) else {
             // A line that starts with other words is a sentence, or the name of a test.
-            if has_count || is_among(word, LEADS) || word.ends_with('s') && word.contains('.') {
+            if has_count || is_among(word, LEADS) || word.starts_with(|c: char| c.is_ascii_digit())
+            {
                 continue;
             }
             return None;
@@ -155,12 +156,15 @@ pub(super) fn verdict_of(line: &str) -> Option<Verdict> {
 fn count<'a>(word: &'a str, next: &'a str) -> Option<(u64, &'a str)> {
     let is_result = |noun| is_among(noun, PASS_COUNTS) || is_among(noun, FAILURE_COUNTS);
     if let Ok(number) = word.parse() {
+        // In "Tests run: 5, Failures: 0" the noun belongs to the next number.
+        if next.ends_with(':') && next != "issues:" {
+            return None;
+        }
         return (is_result(next) || is_among(next, OTHER_COUNTS)).then_some((number, next));
     }
     // "Error: 404" is a message, and "Tests: 1 failed" has its noun after the number.
     let is_label = word.ends_with(':') && !is_among(word, &["error", "issue", "failure"]);
-    let is_counted =
-        ["pass", "fail"].contains(&word) || (is_label && (is_result(word) || word == "run:"));
+    let is_counted = ["pass", "fail"].contains(&word) || (is_label && is_result(word));
     if is_counted { Some((next.parse().ok()?, word)) } else { None }
 }
 

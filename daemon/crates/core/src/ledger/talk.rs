@@ -30,8 +30,7 @@ const MAX_QUESTION_UNITS: usize = 400;
 pub struct Talk {
     pub(super) words: Words,
     pub(super) replies: VecDeque<Remark>,
-    /// The place of the newest reply that was given up to stay within [`MAX_REPLIES`].
-    dropped_reply: Option<u64>,
+    dropped_replies: Dropped,
     /// Prompts and a reply that hooks reported and the transcript does not have yet.
     pub(super) noted_prompts: Words,
     pub(super) noted_reply: Option<Remark>,
@@ -44,6 +43,15 @@ pub struct Talk {
     newest: Option<Timestamp>,
     /// Nothing has followed the newest reply, so it is not yet known whether it ends a turn.
     reply_is_last: bool,
+}
+
+/// The replies that were given up to keep the ledger small.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Dropped {
+    pub count: usize,
+    /// The place of the newest of them.
+    pub newest: Option<u64>,
 }
 
 /// A text of the agent's.
@@ -108,9 +116,8 @@ impl Talk {
         self.words.dropped + self.noted_prompts.dropped
     }
 
-    /// The place of the newest reply that the ledger has given up.
-    pub fn dropped_reply(&self) -> Option<u64> {
-        self.dropped_reply
+    pub fn dropped_replies(&self) -> Dropped {
+        self.dropped_replies
     }
 
     /// The place of the first message that the agent has not ended a turn on, if there is one.
@@ -190,7 +197,8 @@ impl Talk {
             old.text = abridge(&old.text, MAX_OLD_REPLY_UNITS).into_owned();
         }
         if self.replies.len() > MAX_REPLIES {
-            self.dropped_reply = self.replies.pop_front().map(|oldest| oldest.place);
+            self.dropped_replies.count += 1;
+            self.dropped_replies.newest = self.replies.pop_front().map(|oldest| oldest.place);
         }
     }
 

@@ -11,11 +11,11 @@ use super::paste;
 use planpin_base::redact::redact;
 use planpin_base::text;
 
-/// Holds a typed specification or an approved plan. Beyond it, a message is a paste.
-const MAX_MESSAGE_UNITS: usize = 8_000;
-/// This many of the newest messages keep that length, as does the first.
-const RECENT_MESSAGES: usize = 500;
-/// What the others keep, so that a long session's ledger stays quick to load.
+/// Holds a long specification. Beyond it, a message is a paste.
+const MAX_MESSAGE_UNITS: usize = 24_000;
+/// What a message keeps once this many newer ones exist, so that a long session's ledger stays quick
+/// to load. The first message keeps its length.
+const AGES: [(usize, usize); 2] = [(30, 8_000), (500, MAX_OLD_MESSAGE_UNITS)];
 const MAX_OLD_MESSAGE_UNITS: usize = 1_500;
 /// Weeks of talk. Past it, the oldest messages go, but for the first, which sets the task.
 const MAX_MESSAGES: usize = 3_000;
@@ -112,10 +112,11 @@ pub(super) struct Words {
 impl Words {
     pub fn push(&mut self, said: Said) {
         self.list.push(said);
-        if let Some(index) = self.list.len().checked_sub(RECENT_MESSAGES).filter(|&i| i > 0) {
-            let old = &mut self.list[index].text;
-            if old.len() > MAX_OLD_MESSAGE_UNITS {
-                *old = abridge(old, MAX_OLD_MESSAGE_UNITS).into_owned();
+        for (newer, max) in AGES {
+            if let Some(old) = self.list.iter_mut().skip(1).nth_back(newer)
+                && old.text.len() > max
+            {
+                old.text = abridge(&old.text, max).into_owned();
             }
         }
         if self.list.len() > MAX_MESSAGES {

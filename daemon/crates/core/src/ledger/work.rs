@@ -4,12 +4,13 @@ use jiff::Timestamp;
 use planpin_base::shell::{self, SimpleCommand};
 use serde::{Deserialize, Serialize};
 
+use super::calls::LoggedCall;
 use super::checks::{Check, Checks};
 use super::clip::{self, push_capped, take};
 use super::item::{Action, Actor, Call, CallResult, Ending};
 use super::talk::Remark;
 use super::tasks::Tasks;
-use super::{calls, commits, output};
+use super::{commits, output};
 
 /// A sweeping refactor touches fewer.
 const MAX_FILES: usize = 2_000;
@@ -113,13 +114,14 @@ impl Work {
     pub(super) fn begin(
         &mut self,
         call: &Call,
-        number: Option<u64>,
+        logged: Option<&LoggedCall>,
         at: Option<Timestamp>,
         place: u64,
     ) {
         if self.folder.is_empty() {
             self.folder = clip::line(&call.folder, MAX_PATH_UNITS);
         }
+        let number = logged.map(|logged| logged.number);
         let mut open = OpenCall { id: clip::label(&call.id), number, place, ..OpenCall::default() };
         match &call.action {
             Action::Shell { command } => {
@@ -144,9 +146,7 @@ impl Work {
             Action::Delegate { .. } | Action::Ask { .. } => {}
             _ => return,
         }
-        if number.is_some() {
-            open.title = calls::title(call);
-        }
+        open.title = logged.map(|logged| logged.title.clone()).unwrap_or_default();
         push_capped(&mut self.open, open, MAX_OPEN_CALLS);
     }
 

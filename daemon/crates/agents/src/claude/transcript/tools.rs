@@ -7,7 +7,7 @@ use planpin_base::text;
 use planpin_core::ledger::item::{
     Action, Actor, Call, CallResult, Ending, Item, Speech, TaskChange,
 };
-use planpin_core::ledger::{Kind, push_capped, quotable_command};
+use planpin_core::ledger::{Kind, opening, push_capped, quotable_command};
 use serde::{Deserialize, Serialize};
 
 use super::output::{self, element};
@@ -236,5 +236,5 @@ fn label(name: &str) -> String {
 
 /// `raw` made fit to store.
 fn field(raw: &str) -> String {
-    text::shorten(&redact(raw.trim()), MAX_FIELD_UNITS).into_owned()
+    text::shorten(&redact(opening(raw.trim(), MAX_FIELD_UNITS)), MAX_FIELD_UNITS).into_owned()
 }
