@@ -28,7 +28,8 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
         for found in &report.matches {
             let who = match found.kind.as_str() {
                 "said" => "you said",
-                "reason" => "the agent reasoned",
+                "reply" | "reason" => "the agent said",
+                "command" => "a command",
                 _ => "a summary says",
             };
             let (when, session) =

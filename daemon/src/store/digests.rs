@@ -1,6 +1,5 @@
 //! An index of each ledger, small enough that `log` and `recall` can read a thousand.
 
-use std::collections::HashMap;
 use std::io;
 
 use jiff::Timestamp;
@@ -92,18 +91,6 @@ impl Store {
 }
 
 fn excerpts(ledger: &Ledger) -> Vec<Excerpt> {
-    // An answer such as "B" is found by the words of its question.
-    let questions: HashMap<_, _> = ledger
-        .words()
-        .filter_map(|said| Some(((said.at, said.text.as_str()), said.question.as_ref()?)))
-        .collect();
-    let mut excerpts = Vec::new();
-    for (at, kind, text) in ledger.searchable() {
-        let text = match questions.get(&(at, text)) {
-            Some(question) => format!("{text} (to: {question})"),
-            None => text.to_owned(),
-        };
-        excerpts.push(Excerpt { at, kind: kind.to_owned(), text });
-    }
-    excerpts
+    let found = ledger.searchable().into_iter();
+    found.map(|it| Excerpt { at: it.at, kind: it.kind.to_owned(), text: it.text }).collect()
 }

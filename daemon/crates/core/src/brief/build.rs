@@ -7,7 +7,7 @@ use super::layout::{self, Brief, Parts};
 use super::plan::{self, PlanPart, ShownPlan};
 use super::read_first;
 use crate::context::{Capabilities, Context};
-use crate::handoff;
+use crate::handoff::{self, Reset};
 use crate::job_results::{self, JobResult};
 use crate::plans::{self, DatedPlan, Selection};
 use crate::session::{Origin, PlanRef, Session, StartKind};
@@ -69,7 +69,7 @@ pub fn build(
     let jobs: Vec<_> = job_results.iter().map(|it| (it.job.name(), it.render(cx.now))).collect();
     let snapshot = cx.git.snapshot()?;
     let members = cx.git.members()?;
-    let words = past.map(|past| move |budget| past.render(budget));
+    let words = past.map(|past| move |budget| past.render(cx, budget));
     let parts = Parts {
         kind: occasion.kind,
         plan: plan_part,
@@ -125,12 +125,13 @@ impl Past {
         Some(Self { ledger, handoff_path, is_another_sessions })
     }
 
-    fn render(&self, budget: usize) -> String {
-        let path = self.handoff_path.as_deref();
-        if self.is_another_sessions {
-            handoff::continuation(&self.ledger, budget, path)
-        } else {
-            handoff::recap(&self.ledger, budget, path)
-        }
+    fn render(&self, cx: &Context, budget: usize) -> String {
+        let recap = handoff::Recap {
+            reset: if self.is_another_sessions { Reset::Fresh } else { Reset::Summarised(None) },
+            worktree: &cx.place.root.to_string_lossy(),
+            home: &cx.home.to_string_lossy(),
+            handoff_path: self.handoff_path.as_deref(),
+        };
+        handoff::recap(&self.ledger, &recap, budget)
     }
 }

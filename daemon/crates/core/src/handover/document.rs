@@ -29,11 +29,13 @@ pub fn compose(
     let context = handoff::Context {
         session: session.id.as_str(),
         worktree: &cx.place.root.to_string_lossy(),
+        home: &cx.home.to_string_lossy(),
         plan: read.as_ref().map(|read| facts(&path, &read.file.plan)),
         git: git.as_deref(),
         model_written: account.as_ref().map(|account| account.text.as_str()),
+        ..handoff::Context::default()
     };
-    Ok(Document { text: handoff::document(&ledger, &context), words: ledger.words().count() })
+    Ok(Document { text: handoff::document(&ledger, &context).text, words: ledger.words().count() })
 }
 
 fn facts<'a>(path: &'a str, plan: &'a Plan) -> PlanFacts<'a> {
