@@ -6,16 +6,16 @@ use crate::agent::context;
 use crate::sandbox::{PLANPIN, run};
 
 #[test]
-fn it_has_six_parts_the_words_the_plan_and_git() {
+fn it_has_where_the_work_stands_and_then_the_conversation() {
     let world = World::new();
     world.talked("s", RULE).write_command("make dist", Some("error: no rule for dist"));
     let document = world.out(&["handoff"]);
-    has(&document, &["Task and goal", RULE, "Decisions and reasons", "No temporary files"]);
     has(
         &document,
-        &["Done, in progress and blocked", "main", "Commands, paths and ids", "make dist"],
+        &["Task and goal", RULE, "Decisions", "No temporary files", "Done so far", "main"],
     );
-    has(&document, &["Mistakes and fixes", "no rule for dist", "Next steps", "step 2"]);
+    has(&document, &["Checks", "make dist", "no rule for dist", "Pending", "step 2"]);
+    has(&document, &["The conversation", RULE, "$ make dist (failed)"]);
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn claude_gets_the_redacted_conversation_and_no_way_to_act() {
     let world = World::new();
     with_claude(&world, "echo 'It used DB_PASSWORD=tr0ub4dor-and-3'");
     world.talked("s", "/Users/me has it: DB_PASSWORD=tr0ub4dor-and-3").turn(RULE, 30_000);
-    has(&world.out(&["handoff", "--model"]), &[RULE, "written by a model", ACCOUNT]);
+    has(&world.out(&["handoff", "--model"]), &[RULE, "A model's account", ACCOUNT]);
     let flags = "[-p][--no-session-persistence][--safe-mode][--tools][][--strict-mcp-config]";
     has(&world.at_home("calls"), &[flags, "[--system-prompt]", "[1]\n"]);
     let input = world.at_home("input");
@@ -43,7 +43,7 @@ fn a_command_from_the_config_replaces_claude() {
     let world = World::new();
     world.config("[handoff]\ncommand = \"sed -n 's/.*Never touch/Avoid/p'\"\n");
     world.talked("s", RULE);
-    has(&world.out(&["handoff", "--model"]), &["written by a model", "Avoid the billing tables"]);
+    has(&world.out(&["handoff", "--model"]), &["A model's account", "Avoid the billing tables"]);
 }
 
 #[test]

@@ -21,7 +21,10 @@ fn starts_with_it(world: &World, id: &str) -> bool {
 fn a_clear_in_the_same_client_continues_and_tells_the_user() {
     both(|world| {
         let output = blocked(world).clear("new").1;
-        has(&context(&output), &["Stream the archive", "handoffs/old.md", RULE, "last account"]);
+        has(
+            &context(&output),
+            &["Stream the archive", "The agent's answer", RULE, "handoffs/old.md"],
+        );
         lacks(&context(&output), "Incomplete");
         has(&message(&output), &["continuing from the handoff of session old"]);
     });

@@ -5,14 +5,14 @@ use super::world::{World, both, has, lacks};
 use crate::agent::Session;
 
 #[test]
-fn it_finds_words_reasons_and_summaries_with_date_and_session() {
+fn it_finds_words_replies_and_summaries_with_date_and_session() {
     both(|world| {
         let session = world.talked("design", RULE);
         session.write_reply("I left billing alone because the auditors read those tables.", 30_000);
         session.compact("Billing tables are out of bounds.");
         let found = world.out(&["recall", "TABLES", "billing"]);
         has(&found, &["design  you said", RULE]);
-        has(&found, &["design  the agent reasoned", "auditors"]);
+        has(&found, &["design  the agent said", "auditors"]);
         has(&found, &["design  a summary says", "out of bounds"]);
         assert!(found[..16].parse::<jiff::civil::DateTime>().is_ok(), "{found}");
         has(&world.out(&["recall", "billing", "giraffe"]), &["Nothing"]);

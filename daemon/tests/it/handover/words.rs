@@ -14,7 +14,7 @@ fn words_failing_tests_and_commands_follow_the_plan() {
         session.turn("Commit that.", 40_000);
         let brief = session.compact("A summary.");
         has(&brief, &["Stream the archive", "history, not a new request", RULE, "Commit that."]);
-        has(&brief, &["zip::empty_year", "cargo test -p zip (failed)"]);
+        has(&brief, &["cargo test -p zip → FAILED", "zip::empty_year"]);
         assert_eq!(brief.matches(RULE).count(), 1);
     });
 }
@@ -45,7 +45,7 @@ fn without_precompact_the_words_come_and_the_handoff_is_current() {
         let session = world.talked("s", RULE);
         has(&session.finish_compaction("One."), &[RULE]);
         session.write_command("make release-notes", None);
-        has(&session.finish_compaction("Two."), &[RULE, "make release-notes"]);
+        has(&session.finish_compaction("Two."), &["make release-notes", RULE]);
         assert!(world.stores("make release-notes").contains(&world.state().join("handoffs/s.md")));
     });
 }
@@ -83,7 +83,7 @@ fn a_background_tasks_report_is_not_the_users_words() {
 }
 
 #[test]
-fn too_many_words_keep_the_first_the_newest_and_the_handoffs_path() {
+fn too_many_words_keep_the_newest_and_the_handoffs_path() {
     let world = World::new();
     let session = world.talked("s", RULE);
     for number in 0..150 {
@@ -92,7 +92,7 @@ fn too_many_words_keep_the_first_the_newest_and_the_handoffs_path() {
     }
     let brief = session.compact("A summary.");
     assert!(brief.encode_utf16().count() <= 10_000);
-    has(&brief, &["Stream the archive", RULE, "Request 149:", "handoffs/s.md"]);
+    has(&brief, &["Stream the archive", "Request 149:", "are left out", "handoffs/s.md"]);
 }
 
 #[test]
