@@ -22,6 +22,7 @@ pub fn sessions(store: &Store, ids: &HashSet<SessionId>) -> io::Result<()> {
     for id in unmarked {
         mark(store, id)?;
     }
+    store.forget_pins_of(ids)?;
     for heir in heirs(store, ids) {
         // The event reaches a daemon that holds the heir's ledger in memory.
         store.record(&heir, Timestamp::now(), vec![Event::Disinherited])?;

@@ -232,6 +232,8 @@ impl Run<'_> {
             Effect::KeepPending(_) => true,
             Effect::StoreLedger
             | Effect::DropChoice { .. }
+            | Effect::KeepPins(_)
+            | Effect::KeepReadySummary(_)
             | Effect::KeepPlan { .. }
             | Effect::SaveSummary(_) => false,
         }
@@ -264,6 +266,8 @@ impl Run<'_> {
                 store.keep_seen_plan(id, &SeenPlan { version, text })
             }
             Effect::DropChoice { branch } => store.choose(&request.place().root, &branch, None),
+            Effect::KeepPins(pins) => store.start_pins(id, &pins),
+            Effect::KeepReadySummary(summary) => store.keep_ready_summary(id, &summary),
             Effect::SaveSummary(summary) => summaries::save(request, id, &summary),
             Effect::TakeOffer { giver } => {
                 store.record(&giver, request.now, vec![Event::OfferTaken])

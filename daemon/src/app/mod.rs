@@ -3,6 +3,7 @@
 //! The daemon and a one-shot process run the same code here. Being warm changes how long an answer
 //! takes, never what it says.
 
+pub mod calls;
 pub mod checkout;
 pub mod choose;
 mod chores;
@@ -13,6 +14,7 @@ pub mod hooks;
 pub mod init;
 pub mod jobs;
 mod ledgers;
+pub mod pins;
 pub mod privacy;
 pub mod reports;
 pub mod request;

@@ -1,7 +1,7 @@
 //! Which session a command means.
 
 use planpin_base::text;
-use planpin_core::handover::recent;
+use planpin_core::handover::{offers, recent};
 use planpin_core::session::{Session, SessionId};
 
 use super::request::Request;
@@ -44,11 +44,27 @@ pub fn asking(request: &Request, asker: Option<&str>) -> Option<Session> {
     is_meant.then_some(session)
 }
 
-/// The worktree's latest session in which anything was said.
+/// The worktree's latest session in which anything was said. A job that ran beside a person's open
+/// session does not take its place.
 pub fn latest_used(request: &Request) -> Option<Session> {
     let recent = recent::sessions(&request.context(), RECENT_SESSIONS);
-    let used = recent.iter().find(|session| is_used(request, session));
-    used.or_else(|| recent.iter().find(|session| is_begun(session))).or(recent.first()).cloned()
+    let mut used = recent.iter().filter(|session| is_used(request, session)).peekable();
+    let Some(&latest) = used.peek() else {
+        return recent.iter().find(|session| is_begun(session)).or(recent.first()).cloned();
+    };
+    if latest.state.client.attended == Some(false)
+        && let Some(persons) = used.find(|session| is_open_for_a_person(request, session))
+    {
+        return Some(persons.clone());
+    }
+    Some(latest.clone())
+}
+
+fn is_open_for_a_person(request: &Request, session: &Session) -> bool {
+    let state = &session.state;
+    // Elsewhere a process cannot be seen, so only the session's end tells.
+    let has_client = offers::has_client(&request.context(), session) || cfg!(not(unix));
+    state.client.attended == Some(true) && !state.ended && has_client
 }
 
 /// A /clear alone already starts a transcript, so having one is not enough.

@@ -15,6 +15,8 @@ use super::request::Request;
 pub struct Opening {
     pub agent: Agent,
     pub plan: Option<PathBuf>,
+    /// The session whose pins are brought along.
+    pub designer: Option<Session>,
     pub model: Option<String>,
     /// The session whose handoff is brought along.
     pub continues: Option<Session>,
@@ -38,6 +40,10 @@ pub fn prepare(request: &Request, opening: Opening) -> Result<Command> {
     if let Some(plan) = opening.plan {
         command.env("PLANPIN_PLAN", plan);
     }
+    match &opening.designer {
+        Some(session) if session.state.has_pins => command.env("PLANPIN_PINS", session.id.as_str()),
+        _ => command.env_remove("PLANPIN_PINS"),
+    };
     // A block that the design session left behind must not bring its conversation along.
     command.env("PLANPIN_CONTINUE", ONLY_IF_ASKED);
     if let Some(session) = &opening.continues {

@@ -11,6 +11,7 @@ mod init;
 mod install;
 mod internal;
 mod log;
+mod pin;
 mod recall;
 mod start;
 mod status;
@@ -47,6 +48,8 @@ enum Command {
     Log(log::Args),
     Recall(recall::Args),
     Use(use_plan::Args),
+    Pin(pin::Pin),
+    Unpin(pin::Unpin),
     Check(check::Args),
     Start(start::Args),
     Handoff(handoff::Args),
@@ -87,6 +90,8 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Log(args) => log::run(&here()?, args),
         Command::Recall(args) => recall::run(&here()?, args),
         Command::Use(args) => use_plan::run(&here()?, args),
+        Command::Pin(args) => pin::pin(&here()?, args),
+        Command::Unpin(args) => pin::unpin(&here()?, args),
         Command::Handoff(args) => handoff::run(&here()?, args),
         Command::Forget(args) => forget::run(&here()?, args),
         Command::Serve(args) => daemon::serve(args),

@@ -2,16 +2,23 @@
 
 use anyhow::Result;
 
-use super::context::Context;
+use super::context::{Context, print_json};
 use super::style::{self, BOLD, DIM, paint};
+use crate::app::calls;
 use crate::app::reports::{Query, RecallReport};
 
-/// Search what you said, the agent's reasons and the summaries, in this repository's sessions.
+/// Search the messages, commands and summaries of this repository's sessions.
 #[derive(clap::Args)]
 pub struct Args {
-    /// Words that must all occur, in any order and letter case.
-    #[arg(required = true)]
+    /// Words to look for, in any order and letter case. Texts with more of them come first.
+    #[arg(required_unless_present = "call")]
     words: Vec<String>,
+    /// Print in full the tool call that has this number in a handoff.
+    #[arg(long, value_name = "N", conflicts_with_all = ["words", "limit"], value_parser = call_number)]
+    call: Option<u64>,
+    /// With --call, the session that the handoff is of.
+    #[arg(long, value_name = "ID", conflicts_with = "words")]
+    session: Option<String>,
     /// The most matches to show (default 20).
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -21,33 +28,51 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
+    if let Some(number) = args.call {
+        let request = context.request()?;
+        let session = context.session(&request, args.session)?;
+        let text = calls::in_full(&request, &session, number).map_err(anyhow::Error::msg)?;
+        if args.json {
+            return print_json(
+                &serde_json::json!({ "session": session.id, "call": number, "text": text }),
+            );
+        }
+        return style::print(&planpin_base::text::block("output", &text));
+    }
     let query =
         Query { words: Some(args.words.join(" ")), limit: args.limit, ..context.query(None) };
     context.show(&query, args.json, |report: RecallReport| {
-        let mut out = String::new();
-        for found in &report.matches {
-            let who = match found.kind.as_str() {
-                "said" => "you said",
-                "reply" | "reason" => "the agent said",
-                "command" => "a command",
-                _ => "a summary says",
-            };
-            let (when, session) =
-                (found.at.map_or("undated".to_owned(), style::time), style::short(&found.session));
-            out += &format!(
-                "{}  {}\n  {}\n",
-                paint(DIM, format!("{when}  {session}")),
-                paint(BOLD, who),
-                found.excerpt
-            );
+        if report.matches.is_empty() && !report.more {
+            let why = context.why_no_words().map(|why| format!(" {why}")).unwrap_or_default();
+            return format!("Nothing stored for {} has any of those words.{why}", context.here());
         }
-        match (report.more, out.is_empty()) {
-            (true, _) => out + "There are more; add a word, or raise --limit.",
-            (_, true) => {
-                let why = context.why_no_words().map(|why| format!(" {why}")).unwrap_or_default();
-                format!("Nothing stored for {} has all of those words.{why}", context.here())
-            }
-            _ => out,
-        }
+        render(&report)
     })
+}
+
+fn call_number(typed: &str) -> Result<u64, std::num::ParseIntError> {
+    typed.trim_start_matches('#').parse()
+}
+
+fn render(report: &RecallReport) -> String {
+    let mut out = String::new();
+    for found in &report.matches {
+        let who = match found.kind.as_str() {
+            "said" => "you said",
+            "command" => "a command",
+            "summary" => "a summary says",
+            _ => "the agent said",
+        };
+        let when = found.at.map_or("undated".to_owned(), style::time);
+        out += &paint(DIM, format!("{when}  {}", style::short(&found.session)));
+        out += &format!("  {}", paint(BOLD, who));
+        if !found.lacks.is_empty() {
+            out += &paint(DIM, format!(" (without: {})", found.lacks.join(", ")));
+        }
+        out += &format!("\n  {}\n", found.excerpt);
+    }
+    if report.more {
+        out += "There are more; raise --limit.";
+    }
+    out
 }

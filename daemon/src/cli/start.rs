@@ -47,6 +47,7 @@ pub fn run(context: &Context, args: Args) -> Result<ExitCode> {
     let opening = Opening {
         agent: Agent::default(),
         plan: readiness.plan,
+        designer: context.query(None).meant(&request)?,
         model: args.model,
         continues: if args.handoff { Some(context.session(&request, None)?) } else { None },
         arguments: args.rest,

@@ -37,7 +37,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
 
 fn render(report: StatusReport) -> String {
     let mut about_plan = match (&report.plan, &report.plan_problem) {
-        (Some(status), _) => plan(status),
+        (Some(status), _) => plan(status, !report.tasks.is_empty()),
         (None, Some(problem)) => vec![paint(WARN, text::inert(problem))],
         (None, None) if report.has_dormant_plan => {
             vec!["none; `planpin use FILE` chooses one".to_owned()]
@@ -64,6 +64,7 @@ fn render(report: StatusReport) -> String {
         [
             ("planpin", off.into_iter().collect()),
             ("Plan", about_plan),
+            ("Tasks", tasks(&report.tasks)),
             (
                 "Git",
                 vec![report.snapshot.as_ref().map_or_else(outside_git, |snapshot| {
@@ -83,7 +84,7 @@ fn section(label: &str, lines: &[String]) -> String {
     labels.zip(lines).map(row).collect()
 }
 
-fn plan(plan: &PlanStatus) -> Vec<String> {
+fn plan(plan: &PlanStatus, has_tasks: bool) -> Vec<String> {
     let mut lines = vec![format!(
         "{} {}",
         plan.path,
@@ -92,11 +93,24 @@ fn plan(plan: &PlanStatus) -> Vec<String> {
     let labelled = |label: &str, text: &String| format!("{label} {}", text::line(text, LINE_UNITS));
     lines.extend(plan.goal.iter().map(|goal| labelled("Goal:", goal)));
     lines.extend(plan.progress.map(bar));
-    if plan.steps.is_empty() && !plan.finished {
+    if plan.steps.is_empty() && !plan.finished && !has_tasks {
         lines.push(paint(DIM, "No steps were found; \"- [ ] step\" lines always count."));
     }
-    let shown = around_the_work(&plan.steps).filter(|_| !plan.finished);
-    for step in shown {
+    if !plan.finished {
+        lines.extend(step_lines(&plan.steps));
+    }
+    let label = if plan.next_is_guess { "First step:" } else { "Next:" };
+    lines.extend(plan.next.iter().map(|next| labelled(label, next)));
+    lines.extend(plan.finished.then(|| paint(GOOD, "Finished.")));
+    lines.extend(
+        plan.stale.iter().map(|evidence| paint(WARN, format!("May be stale: {evidence}."))),
+    );
+    lines
+}
+
+fn step_lines(steps: &[Step]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for step in around_the_work(steps) {
         let (style, mark) = match step.state {
             State::Done => (GOOD, "[x]"),
             State::Active => (WARN, "[>]"),
@@ -112,12 +126,16 @@ fn plan(plan: &PlanStatus) -> Vec<String> {
             text::line(&step.text, LINE_UNITS - indent.len())
         ));
     }
-    let label = if plan.next_is_guess { "First step:" } else { "Next:" };
-    lines.extend(plan.next.iter().map(|next| labelled(label, next)));
-    lines.extend(plan.finished.then(|| paint(GOOD, "Finished.")));
-    lines.extend(
-        plan.stale.iter().map(|evidence| paint(WARN, format!("May be stale: {evidence}."))),
-    );
+    lines
+}
+
+fn tasks(tasks: &[Step]) -> Vec<String> {
+    if tasks.is_empty() {
+        return Vec::new();
+    }
+    let done = tasks.iter().filter(|task| task.state == State::Done).count();
+    let mut lines = vec![bar(Progress { done, total: tasks.len() })];
+    lines.extend(step_lines(tasks));
     lines
 }
 

@@ -9,6 +9,9 @@ use super::tables::{merge, set_false};
 
 /// Below this a plan's goal and next step may not fit; above it the brief's cap is reached.
 const BUDGETS: std::ops::RangeInclusive<usize> = 1_000..=8_500;
+/// Above this a handoff would fill most models' windows.
+const HANDOFF_BUDGETS: std::ops::RangeInclusive<usize> =
+    planpin_core::handoff::MIN_BUDGET..=1_000_000;
 
 /// The switches that let words be stored or sent. A bad value turns one off.
 const PRIVACY_SWITCHES: [&str; 5] =
@@ -82,11 +85,13 @@ fn each_setting(table: DeTable<'_>) -> Vec<Setting<'_>> {
 }
 
 fn in_range(config: Config) -> Result<Config, String> {
-    if BUDGETS.contains(&config.plan.budget) {
-        Ok(config)
-    } else {
-        Err("`budget` must be from 1000 to 8500".to_owned())
+    for (budget, range) in [(config.plan.budget, BUDGETS), (config.handoff.budget, HANDOFF_BUDGETS)]
+    {
+        if !range.contains(&budget) {
+            return Err(format!("`budget` must be from {} to {}", range.start(), range.end()));
+        }
     }
+    Ok(config)
 }
 
 fn leaves_project(name: &str) -> bool {

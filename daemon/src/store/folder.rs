@@ -32,10 +32,13 @@ pub(super) enum Record {
     Handoff,
     ModelAccount,
     SeenPlan,
+    Pins,
+    /// A summary that the client has made, and may be about to use.
+    ReadySummary,
 }
 
 impl Record {
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 10] = [
         Self::Journal,
         Self::Pending,
         Self::Ledger,
@@ -44,6 +47,8 @@ impl Record {
         Self::Handoff,
         Self::ModelAccount,
         Self::SeenPlan,
+        Self::Pins,
+        Self::ReadySummary,
     ];
 
     pub fn folder(self) -> &'static str {
@@ -52,18 +57,20 @@ impl Record {
             Self::Pending => "pending",
             Self::Ledger => "ledgers",
             Self::Digest => "digests",
-            Self::Summary => "summaries",
+            Self::Summary | Self::ReadySummary => "summaries",
             Self::Handoff | Self::ModelAccount => "handoffs",
             Self::SeenPlan => "seen",
+            Self::Pins => "pins",
         }
     }
 
     pub fn ending(self) -> &'static str {
         match self {
             Self::Journal | Self::Pending => ".jsonl",
-            Self::Ledger | Self::Digest => ".json",
+            Self::Ledger | Self::Digest | Self::Pins => ".json",
             Self::Summary | Self::Handoff | Self::SeenPlan => ".md",
             Self::ModelAccount => ".model.md",
+            Self::ReadySummary => ".ready.md",
         }
     }
 }

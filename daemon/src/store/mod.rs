@@ -15,6 +15,7 @@ mod journal;
 mod ledgers;
 mod marks;
 mod moves;
+mod pins;
 mod plans;
 mod sessions;
 mod summaries;

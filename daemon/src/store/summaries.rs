@@ -1,10 +1,10 @@
 //! A session's compaction summaries, which share one file: the latest first, and each earlier one
 //! after a form feed and a line with its time.
 
-use std::io;
+use std::io::{self, Write};
 
 use jiff::Timestamp;
-use planpin_base::files::Stamp;
+use planpin_base::files::{self, Stamp};
 use planpin_base::private;
 use planpin_core::session::SessionId;
 
@@ -39,6 +39,17 @@ impl Store {
         self.summaries_if(id, |_| true).into_iter().next()
     }
 
+    pub fn ready_summary(&self, id: &SessionId) -> Option<String> {
+        std::fs::read_to_string(self.path(Record::ReadySummary, id)).ok()
+    }
+
+    /// The file is not flushed: it is read a moment later, and its loss costs only a longer brief.
+    pub fn keep_ready_summary(&self, id: &SessionId, text: &str) -> io::Result<()> {
+        let path = self.path(Record::ReadySummary, id);
+        files::remove(&path)?;
+        private::open_for_append(&path)?.write_all(text.as_bytes())
+    }
+
     /// Stores `text` as the session's latest summary. Returns it as it is stored.
     pub fn add_summary(&self, id: &SessionId, text: &str) -> io::Result<String> {
         let latest = text.replace(PAGE_BREAK, "\n") + "\n";
@@ -48,6 +59,7 @@ impl Store {
             file += &format!("{PAGE_BREAK}{}\n{}", earlier.at, earlier.text);
         }
         private::replace(&self.path(Record::Summary, id), file.as_bytes())?;
+        files::remove(&self.path(Record::ReadySummary, id))?;
         Ok(latest)
     }
 }

@@ -29,6 +29,7 @@ pub struct HookSpec {
 pub enum EventKind {
     Start,
     SubagentStart,
+    SubagentEnd,
     Prompt,
     BeforeTool,
     ToolSucceeded,

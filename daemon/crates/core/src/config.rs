@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::cost::Price;
+use crate::handoff;
 
 /// How much of a session may be stored, from the most to the least.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -104,6 +105,8 @@ pub struct PlanConfig {
 pub struct HandoffConfig {
     /// Block a compaction once, in attended sessions, to offer a handoff instead.
     pub block: bool,
+    /// The most characters in a handoff, from 4,000 to 1,000,000.
+    pub budget: usize,
     /// At each compaction, have a model add its own account to the handoff, in the background.
     pub model: bool,
     /// A shell command to use instead of `claude -p`. It gets the prompt on standard input.
@@ -203,7 +206,13 @@ impl Default for PlanConfig {
 
 impl Default for HandoffConfig {
     fn default() -> Self {
-        Self { block: false, model: false, command: String::new(), daily_limit: 10 }
+        Self {
+            block: false,
+            budget: handoff::DEFAULT_BUDGET,
+            model: false,
+            command: String::new(),
+            daily_limit: 10,
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use planpin_proto::vars::Vars;
 
 use crate::config::Config;
 use crate::place::Place;
+use crate::session::{Pins, Session};
 use crate::sources::{Files, Git, Records, Transcripts};
 use crate::survey::Surveys;
 
@@ -61,6 +62,11 @@ pub struct Capabilities {
 }
 
 impl Context<'_> {
+    /// Most sessions have none, and their state says so without a look at the store.
+    pub fn pins(&self, session: &Session) -> Pins {
+        if session.state.has_pins { self.records.pins(&session.id) } else { Pins::default() }
+    }
+
     pub fn seconds_since(&self, then: Timestamp) -> i64 {
         self.now.duration_since(then).as_secs()
     }

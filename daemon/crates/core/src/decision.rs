@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::job::Job;
-use crate::session::{Event, IndexKind, Pending, SessionId};
+use crate::session::{Event, IndexKind, Pending, Pins, SessionId};
 
 #[derive(Debug, Default)]
 pub struct Decision {
@@ -29,6 +29,9 @@ pub enum Effect {
         version: u64,
         text: String,
     },
+    KeepPins(Pins),
+    /// Keep a summary until the brief that follows it is built.
+    KeepReadySummary(String),
     SaveSummary(String),
     /// Drop the `planpin use` that holds on this branch.
     DropChoice {

@@ -32,6 +32,8 @@ pub enum HookEvent<'a> {
     BeforeCompact {
         is_manual: bool,
     },
+    /// The client has made a summary, which it may use for the compaction that it announced.
+    SummaryMade(String),
     AfterCompact {
         is_manual: bool,
         summary: Option<String>,

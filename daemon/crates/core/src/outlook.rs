@@ -7,7 +7,7 @@ use planpin_base::text;
 use crate::context::Context;
 use crate::cost::{self, LONG_LIFETIME_SECS, Outlook, Rates, Situation, Sizes};
 use crate::handover::recent::{self, DESIGN_SESSIONS};
-use crate::ledger::Compaction;
+use crate::ledger::{Compaction, Status};
 use crate::plans::{self, DatedPlan};
 use crate::session::{Origin, Session, SessionState};
 
@@ -62,9 +62,13 @@ impl CacheState {
 
 /// The ways forward for the session, and the one that suits it.
 pub fn of(cx: &Context, session: &Session, cache: &CacheState) -> Result<Outlook, NeedsOneShot> {
-    // A plan that was only found may have nothing to do with the session's work.
-    let plan = match plans::known(cx, session) {
+    let known = plans::known(cx, session);
+    let tasks = plans::task_list(cx, session, known.as_ref());
+    let plan = match known {
+        // A fresh session would not get the task list, so the file alone would mislead it.
+        _ if tasks.is_some_and(|tasks| tasks.iter().any(|(_, it)| it != Status::Pending)) => None,
         Some(plan) if plan.is_own() => plans::read_and_date(cx, &plan)?,
+        // A plan that was only found may have nothing to do with the session's work.
         _ => None,
     };
     let ledger = cx.transcripts.ledger_in_haste(session);

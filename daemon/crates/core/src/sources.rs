@@ -14,7 +14,7 @@ use planpin_base::snapshot::{Documents, NeedsOneShot, Snapshot, WorkSince};
 use crate::job::{Job, Outcome};
 use crate::ledger::{Ledger, Reply};
 use crate::plan_file::PlanFile;
-use crate::session::{Choice, Index, Session, SessionId, TranscriptMark};
+use crate::session::{Choice, Index, Pins, Session, SessionId, TranscriptMark};
 
 /// The project's files, and the machine's processes.
 pub trait Files {
@@ -136,6 +136,11 @@ pub trait Records {
 
     /// The text of the session's plan, if it was kept at this version.
     fn seen_plan(&self, id: &SessionId, version: u64) -> Option<String>;
+
+    fn pins(&self, id: &SessionId) -> Pins;
+
+    /// The summary that the client has made for the compaction that is under way.
+    fn ready_summary(&self, id: &SessionId) -> Option<String>;
 
     /// Where the session's handoff is, or would be saved.
     fn handoff_path(&self, id: &SessionId) -> PathBuf;

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use planpin_core::brief::{self, Built, Occasion, Section};
 use planpin_core::plans;
-use planpin_core::session::{Origin, StartKind};
+use planpin_core::session::{Origin, Pins, StartKind};
 use planpin_plan::SectionCost;
 
 use super::report::{Query, Report, ReportError};
@@ -39,18 +39,24 @@ impl Report for BriefReport {
         cx.git.prepare();
         let session = query.named_or_asking(request)?;
         let selection = plans::current(&cx, session.as_ref())?;
+        let pins = match &session {
+            Some(session) if query.session.is_some() => cx.pins(session),
+            _ => Pins::default(),
+        };
         let occasion = match &session {
             Some(session) if query.session.is_some() => Occasion {
                 kind: StartKind::Compact,
                 agent: planpin_agents::of_session(session).capabilities(),
                 session: Some(session),
                 saves_handoff: false,
+                pins: &pins,
             },
             _ => Occasion {
                 kind: StartKind::Startup,
                 agent: planpin_agents::default_agent().capabilities(),
                 session: None,
                 saves_handoff: false,
+                pins: &pins,
             },
         };
         let Built { brief, plan, .. } = brief::build(&cx, &occasion, &selection)?;

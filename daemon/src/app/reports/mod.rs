@@ -8,6 +8,7 @@ mod recall;
 mod report;
 mod status;
 mod summary;
+mod terms;
 
 pub use self::brief::BriefReport;
 pub use self::log::{LogEntry, LogReport, SessionLog};

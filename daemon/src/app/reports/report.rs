@@ -38,7 +38,7 @@ pub struct Query {
     /// For `log`: leave out what happened before this RFC 3339 time.
     #[param(value_type = Option<String>)]
     pub since: Option<Timestamp>,
-    /// For `recall`: the words that must all occur.
+    /// For `recall`: the words to look for.
     pub words: Option<String>,
     /// The most sessions (`status`, `log`) or matches (`recall`).
     pub limit: Option<usize>,

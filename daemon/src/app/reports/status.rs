@@ -8,10 +8,11 @@ use planpin_base::snapshot::{NeedsOneShot, Snapshot};
 use planpin_core::context::Context;
 use planpin_core::cost::Outlook;
 use planpin_core::handover::recent;
+use planpin_core::ledger::Status;
 use planpin_core::outlook::{self, CacheState};
 use planpin_core::plans::{self, DatedPlan, Selection};
-use planpin_core::session::{Origin, Session};
-use planpin_plan::{Progress, Step};
+use planpin_core::session::{Origin, PlanRef, Session};
+use planpin_plan::{Progress, State, Step};
 
 use super::report::{Query, Report, ReportError};
 use crate::app::request::Request;
@@ -23,6 +24,8 @@ pub struct StatusReport {
     pub root: String,
     pub enabled: bool,
     pub plan: Option<PlanStatus>,
+    /// The session's task list, where it is on an approved plan or on none. It carries the progress.
+    pub tasks: Vec<Step>,
     /// Why the plan was not read, if there is one.
     pub plan_problem: Option<String>,
     /// A plan was found that is not live. `notes` names it.
@@ -102,11 +105,19 @@ impl Report for StatusReport {
             }
             notes.extend(plans::set_aside_note(cx, selected));
         }
+        let tasks =
+            meant.as_ref().map(|it| tasks(cx, it, selection.plan.as_ref())).unwrap_or_default();
+        if let Some(plan) = &mut plan
+            && !tasks.is_empty()
+        {
+            plan.defer_to_tasks();
+        }
         let sessions = recent::sessions(cx, query.limit.unwrap_or(DEFAULT_SESSIONS));
         Ok(Self {
             root: cx.place.root.display().to_string(),
             enabled: cx.config.enabled,
             plan,
+            tasks,
             plan_problem,
             has_dormant_plan: selection.dormant.is_some(),
             notes,
@@ -146,7 +157,29 @@ fn shown_plan(
     Ok(shown)
 }
 
+fn tasks(cx: &Context, session: &Session, plan: Option<&PlanRef>) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for (text, status) in plans::task_list(cx, session, plan).unwrap_or_default().iter() {
+        let state = match status {
+            Status::Done => State::Done,
+            Status::InProgress => State::Active,
+            Status::Pending => State::Open,
+        };
+        steps.push(Step { text: text.to_owned(), state, depth: 0, line: 0 });
+    }
+    steps
+}
+
 impl PlanStatus {
+    /// Drops what the file says of progress, since nobody ticks it while there is a task list.
+    fn defer_to_tasks(&mut self) {
+        self.next = None;
+        self.next_is_guess = false;
+        self.progress = None;
+        self.stale = None;
+        self.steps.clear();
+    }
+
     fn of(cx: &Context, dated: &DatedPlan, origin: Origin) -> Self {
         let plan = &dated.file.plan;
         Self {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 use planpin_core::job::{Job, Outcome};
-use planpin_core::session::{Choice, Index, Session, SessionId};
+use planpin_core::session::{Choice, Index, Pins, Session, SessionId};
 use planpin_core::sources::{ModelAccount, Records};
 
 use crate::app::privacy;
@@ -40,6 +40,14 @@ impl Records for StoredRecords<'_> {
 
     fn seen_plan(&self, id: &SessionId, version: u64) -> Option<String> {
         self.store.seen_plan(id, version).map(|seen| seen.text)
+    }
+
+    fn pins(&self, id: &SessionId) -> Pins {
+        self.store.pins(id)
+    }
+
+    fn ready_summary(&self, id: &SessionId) -> Option<String> {
+        self.store.ready_summary(id)
     }
 
     fn handoff_path(&self, id: &SessionId) -> PathBuf {

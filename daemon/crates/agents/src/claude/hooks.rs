@@ -14,6 +14,7 @@ pub const HOOKS: &[HookSpec] = &[
     HookSpec::new("PostToolUse", EventKind::ToolSucceeded),
     HookSpec::new("PostToolUseFailure", EventKind::ToolFailed).matching("Bash|PowerShell"),
     HookSpec::new("SubagentStart", EventKind::SubagentStart),
+    HookSpec::new("SubagentStop", EventKind::SubagentEnd),
     HookSpec::new("Stop", EventKind::TurnEnd),
     HookSpec::new("PreModelSwitch", EventKind::BeforeModelSwitch).since(MODEL_SWITCH),
     HookSpec::new("PostModelSwitch", EventKind::AfterModelSwitch).since(MODEL_SWITCH),

@@ -20,6 +20,7 @@ pub struct Payload<'a> {
     pub source: Text<'a>,
     session_id: Text<'a>,
     agent_id: Text<'a>,
+    agent_type: Text<'a>,
     cwd: Text<'a>,
     transcript_path: Text<'a>,
     timestamp: Text<'a>,
@@ -106,6 +107,7 @@ impl<'a> Payload<'a> {
         Ok(match kind {
             EventKind::Start => HookEvent::Start(self.start()?),
             EventKind::SubagentStart => HookEvent::SubagentStart,
+            EventKind::SubagentEnd => self.summary_made(),
             EventKind::Prompt => HookEvent::Prompt(self.prompt()),
             EventKind::BeforeTool => self.proposal(),
             EventKind::ToolSucceeded => self.tool_done(self.action()),
@@ -159,6 +161,17 @@ impl<'a> Payload<'a> {
         } else {
             Prompt::Typed(text)
         }
+    }
+
+    /// The summariser ends like a subagent that has no type, before the session starts again.
+    fn summary_made(&self) -> HookEvent<'a> {
+        if self.agent_type.text().is_none()
+            && let Some(reply) = self.last_assistant_message.text()
+            && reply.contains("<summary>")
+        {
+            return HookEvent::SummaryMade(summary_in(&reply).to_owned());
+        }
+        HookEvent::Irrelevant
     }
 
     fn proposal(&self) -> HookEvent<'a> {

@@ -32,7 +32,7 @@ fn short_session() -> FollowedLedger {
 
 fn after_summary(ledger: &Ledger, summary: Option<&str>, budget: usize) -> String {
     let reset = Reset::Summarised(summary);
-    recap(ledger, &Recap { reset, handoff_path: Some(PATH), ..Recap::default() }, budget)
+    recap(ledger, &Recap { reset, handoff_path: Some(PATH), ..Recap::default() }, budget).text()
 }
 
 /// Numbered messages, each with a reply and a call.
@@ -213,7 +213,8 @@ fn any_brief_is_within_its_budget_and_its_blocks() {
                     &ledger,
                     &Recap { reset, handoff_path: Some(&path), ..Recap::default() },
                     budget,
-                );
+                )
+                .text();
                 assert!(units(&text) <= budget, "seed {seed}, budget {budget}");
                 assert!(
                     !text.contains(['\u{1b}', '\r'])

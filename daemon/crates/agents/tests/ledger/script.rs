@@ -187,7 +187,7 @@ pub fn part(ledger: &Ledger, title: &str) -> String {
 }
 
 pub fn fresh_brief(ledger: &Ledger) -> String {
-    recap(ledger, &Recap::default(), 8_000)
+    recap(ledger, &Recap::default(), 8_000).text()
 }
 
 #[track_caller]

@@ -7,10 +7,10 @@ use super::layout::{self, Brief, Parts};
 use super::plan::{self, PlanPart, ShownPlan};
 use super::read_first;
 use crate::context::{Capabilities, Context};
-use crate::handoff::{self, Reset};
+use crate::handoff::{self, Recalled, Reset};
 use crate::job_results::{self, JobResult};
 use crate::plans::{self, DatedPlan, Selection};
-use crate::session::{Origin, PlanRef, Session, StartKind};
+use crate::session::{Origin, Pins, PlanRef, Session, StartKind, SummaryState};
 use crate::sources::SharedLedger;
 
 /// Whom a brief is for, and when.
@@ -21,6 +21,7 @@ pub struct Occasion<'a> {
     pub session: Option<&'a Session>,
     /// The session's handoff is about to be saved, so the brief may point to it.
     pub saves_handoff: bool,
+    pub pins: &'a Pins,
 }
 
 /// A brief, with what it tells the agent of.
@@ -35,6 +36,8 @@ struct Past {
     ledger: SharedLedger,
     handoff_path: Option<String>,
     is_another_sessions: bool,
+    /// The summary that the agent has, if it is known.
+    summary: Option<String>,
 }
 
 pub fn build(
@@ -52,11 +55,11 @@ pub fn build(
                 let dated = dated.insert(plans::date(cx, plan, read)?);
                 notes.extend(read_first::note(cx, plan, &dated.file.plan));
                 notes.extend(plans::companion_note(cx, &plan.path));
-                let shown = ShownPlan::new(cx, dated);
                 plan_part = if is_restored(occasion, plan) {
-                    PlanPart::Restored(shown)
+                    let tasks = past.as_ref().and_then(|past| past.ledger.work().tasks.progress());
+                    PlanPart::Restored { path: cx.place.show(&plan.path), tasks }
                 } else {
-                    PlanPart::Read(shown)
+                    PlanPart::Read(ShownPlan::new(cx, dated))
                 };
             }
             Err(why) => plan_part = PlanPart::Unread { path: cx.place.show(&plan.path), why },
@@ -72,10 +75,11 @@ pub fn build(
     let words = past.map(|past| move |budget| past.render(cx, budget));
     let parts = Parts {
         kind: occasion.kind,
+        pins: occasion.pins.block(),
         plan: plan_part,
         plan_budget: cx.config.plan.budget,
         notes: &notes,
-        words: words.as_ref().map(|words| words as &dyn Fn(usize) -> String),
+        words: words.as_ref().map(|words| words as &dyn Fn(usize) -> Recalled),
         jobs: &jobs,
         git: snapshot.as_deref().map(|snapshot| GitPart::new(cx.place, snapshot)),
         members: git::members_block(cx.place, &members),
@@ -84,11 +88,16 @@ pub fn build(
     Ok(Built { brief, plan: dated, job_results })
 }
 
-/// What a subagent of `session` is told: the plan's goal and decisions.
-pub fn for_subagent(cx: &Context, session: &Session) -> Result<Option<String>, NeedsOneShot> {
-    let Some(plan) = plans::current(cx, Some(session))?.plan else { return Ok(None) };
-    let Ok(read) = plans::read(cx, &plan) else { return Ok(None) };
-    Ok(plan::for_subagent(&cx.place.show(&plan.path), &read.file))
+/// What a subagent of `session` is told: the pins, and the plan's goal and decisions.
+pub fn for_subagent(cx: &Context, session: &Session) -> Result<Vec<String>, NeedsOneShot> {
+    let mut parts = vec![cx.pins(session).block()];
+    if let Some(plan) = plans::current(cx, Some(session))?.plan
+        && let Ok(read) = plans::read(cx, &plan)
+    {
+        parts.extend(plan::for_subagent(&cx.place.show(&plan.path), &read.file));
+    }
+    parts.retain(|part| !part.is_empty());
+    Ok(parts)
 }
 
 /// Whether the client puts this plan back itself: it does for one approved in this very session.
@@ -122,12 +131,18 @@ impl Past {
             cx.records.saved_handoff(owner)
         };
         let handoff_path = handoff.map(|path| path.display().to_string());
-        Some(Self { ledger, handoff_path, is_another_sessions })
+        let is_ready = session.state.summary == SummaryState::Ready;
+        let summary = if is_ready { cx.records.ready_summary(&session.id) } else { None };
+        Some(Self { ledger, handoff_path, is_another_sessions, summary })
     }
 
-    fn render(&self, cx: &Context, budget: usize) -> String {
+    fn render(&self, cx: &Context, budget: usize) -> Recalled {
         let recap = handoff::Recap {
-            reset: if self.is_another_sessions { Reset::Fresh } else { Reset::Summarised(None) },
+            reset: if self.is_another_sessions {
+                Reset::Fresh
+            } else {
+                Reset::Summarised(self.summary.as_deref())
+            },
             worktree: &cx.place.root.to_string_lossy(),
             home: &cx.home.to_string_lossy(),
             handoff_path: self.handoff_path.as_deref(),

@@ -6,6 +6,7 @@ use utoipa::ToSchema;
 
 use super::git::GitPart;
 use super::plan::{PlanPart, RenderedPlan};
+use crate::handoff::Recalled;
 use crate::session::StartKind;
 
 /// One unit over 10,000 and a client shows the model a file's path instead of the brief.
@@ -22,12 +23,14 @@ const SEPARATOR: &str = "\n\n";
 
 pub struct Parts<'a> {
     pub kind: StartKind,
+    /// Never shortened.
+    pub pins: String,
     pub plan: PlanPart<'a>,
     pub plan_budget: usize,
     /// Facts about other plans and files, one a line.
     pub notes: &'a [String],
-    /// Renders the user's words within a budget.
-    pub words: Option<&'a dyn Fn(usize) -> String>,
+    /// Renders the work and the user's words within a budget.
+    pub words: Option<&'a dyn Fn(usize) -> Recalled>,
     /// The results of jobs, each by name.
     pub jobs: &'a [(&'static str, String)],
     pub git: Option<GitPart<'a>>,
@@ -56,7 +59,7 @@ pub fn render(parts: &Parts, max_bytes: Option<usize>) -> Brief {
     let jobs: usize = parts.jobs.iter().map(|(_, text)| units(text)).sum();
     let mut cap = match parts.words {
         Some(_) => CAP,
-        None => CAP.min(parts.plan_budget + BESIDE_THE_PLAN + jobs),
+        None => CAP.min(parts.plan_budget + BESIDE_THE_PLAN + jobs + units(&parts.pins)),
     };
     loop {
         let brief = within(parts, cap);
@@ -68,28 +71,35 @@ pub fn render(parts: &Parts, max_bytes: Option<usize>) -> Brief {
 fn within(parts: &Parts, cap: usize) -> Brief {
     let title = title(parts.kind);
     let notes = lines_within(parts.notes, cap / 8);
+    let lead = if parts.words.is_some() { parts.plan.lead() } else { String::new() };
     let jobs: Vec<_> = parts.jobs.iter().filter(|(_, text)| units(text) <= cap / 6).collect();
-    let fixed =
-        [&title, &notes, &parts.members].into_iter().chain(jobs.iter().map(|(_, text)| text));
+    let fixed = [&title, &parts.pins, &lead, &notes, &parts.members]
+        .into_iter()
+        .chain(jobs.iter().map(|(_, text)| text));
     let fixed: usize =
         fixed.filter(|it| !it.is_empty()).map(|it| units(it) + SEPARATOR.len()).sum();
     // Separators also follow the plan and the words.
-    let Shared { plan, words, git } =
+    let Shared { plan, recalled, git } =
         share(parts, cap, cap.saturating_sub(fixed + 2 * SEPARATOR.len()));
     let has_plan = !matches!(parts.plan, PlanPart::None | PlanPart::InNotes);
-    if !has_plan
-        && notes.is_empty()
-        && words.is_empty()
-        && git.is_empty()
-        && parts.members.is_empty()
-    {
+    let others = [&parts.pins, &notes, &recalled.work, &recalled.words, &git, &parts.members];
+    if !has_plan && others.iter().all(|text| text.is_empty()) {
         return Brief::default();
     }
     let mut brief = Brief { plan_budget: plan.budget, ..Brief::default() };
     brief.add("title", &title);
-    brief.add("plan", &plan.text);
-    brief.add("notes", &notes);
-    brief.add("words", &words);
+    brief.add("pins", &parts.pins);
+    if lead.is_empty() || recalled.work.is_empty() {
+        brief.add("plan", &plan.text);
+        brief.add("notes", &notes);
+        brief.add("work", &recalled.work);
+    } else {
+        brief.add("goal and next step", &lead);
+        brief.add("work", &recalled.work);
+        brief.add("plan", &plan.without_lead);
+        brief.add("notes", &notes);
+    }
+    brief.add("words", &recalled.words);
     for (name, text) in jobs {
         brief.add(name, text);
     }
@@ -101,7 +111,7 @@ fn within(parts: &Parts, cap: usize) -> Brief {
 /// The parts that can be made shorter.
 struct Shared {
     plan: RenderedPlan,
-    words: String,
+    recalled: Recalled,
     git: String,
 }
 
@@ -114,7 +124,8 @@ fn share(parts: &Parts, cap: usize, room: usize) -> Shared {
     let mut plan = parts.plan.render(parts.plan_budget, shared);
     let sure_share = (SURE_SHARE + parts.plan.overhead()).min(shared * 11 / 20);
     let words_room = shared - units(&plan.text).min(sure_share);
-    let words = parts.words.map(|words| words(words_room)).unwrap_or_default();
+    let recalled = parts.words.map(|words| words(words_room)).unwrap_or_default();
+    let words = recalled.text();
     if units(&plan.text) + units(&words) > shared {
         plan = parts.plan.render(parts.plan_budget, shared.saturating_sub(units(&words)));
     }
@@ -124,7 +135,7 @@ fn share(parts: &Parts, cap: usize, room: usize) -> Shared {
     {
         git = part.render(gits_room);
     }
-    Shared { plan, words, git }
+    Shared { plan, recalled, git }
 }
 
 impl Brief {

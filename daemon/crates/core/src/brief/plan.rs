@@ -1,6 +1,7 @@
 //! The plan's part of a brief: one line of facts about it, then its text in a block.
 
 use planpin_base::text::{self, units};
+use planpin_plan::{Fitted, Progress};
 
 use crate::context::Context;
 use crate::plan_file::PlanFile;
@@ -9,6 +10,10 @@ use crate::plans::DatedPlan;
 /// A subagent has a task of its own, and needs only what constrains it.
 const SUBAGENT_CAP: usize = 1_500;
 const BLOCK: &str = "plan";
+/// A plan up to this long is little more than its goal and next step, so it comes first whole.
+const SHORT_PLAN_UNITS: usize = 1_200;
+/// For the goal, and for the next step, where they are given ahead of the rest.
+const LEAD_LINE_UNITS: usize = 280;
 
 pub enum PlanPart<'a> {
     None,
@@ -20,7 +25,10 @@ pub enum PlanPart<'a> {
     },
     Read(ShownPlan<'a>),
     /// The client has put the text back itself.
-    Restored(ShownPlan<'a>),
+    Restored {
+        path: String,
+        tasks: Option<Progress>,
+    },
 }
 
 pub struct ShownPlan<'a> {
@@ -32,6 +40,8 @@ pub struct ShownPlan<'a> {
 
 pub struct RenderedPlan {
     pub text: String,
+    /// The same for a brief that has already given the goal and the next step.
+    pub without_lead: String,
     /// The budget that the plan's own text was fitted to, or 0 if none of it is shown.
     pub budget: usize,
 }
@@ -42,17 +52,46 @@ impl PlanPart<'_> {
         let line = match self {
             Self::None => "No plan file was found here; `planpin init` creates one.".to_owned(),
             Self::InNotes => String::new(),
-            Self::Restored(shown) => format!(
-                "Plan: {}, approved in plan mode. The client restores its text, so it is not repeated here.",
-                shown.path
-            ),
+            Self::Restored { path, tasks } => {
+                let tasks =
+                    tasks.map(|it| format!(" The task list has {} of {} done.", it.done, it.total));
+                format!(
+                    "Plan: {path}, approved in plan mode. The client restores its text, so it is not \
+                     repeated here.{}",
+                    tasks.unwrap_or_default()
+                )
+            }
             Self::Unread { path, why } => format!("The plan, {path}, was not read: {why}."),
             Self::Read(shown) if shown.file.plan.is_empty() => {
                 format!("The plan, {}, is empty.", shown.path)
             }
             Self::Read(shown) => return shown.render(budget, room.saturating_sub(self.overhead())),
         };
-        RenderedPlan { text: line, budget: 0 }
+        RenderedPlan { without_lead: line.clone(), text: line, budget: 0 }
+    }
+
+    /// The goal and the next step of a long plan, to go before the state of the work. Else empty.
+    pub fn lead(&self) -> String {
+        let Self::Read(shown) = self else { return String::new() };
+        let plan = &shown.file.plan;
+        if text::prefix(plan.text(), SHORT_PLAN_UNITS).len() == plan.text().len() {
+            return String::new();
+        }
+        let next = if plan.next_is_guess() { "First step" } else { "Next" };
+        let mut lines = String::new();
+        for (label, quoted) in [("Goal", plan.goal()), (next, plan.next())] {
+            if let Some(quoted) = quoted {
+                lines += &format!("{label}: {}\n", text::line(quoted, LEAD_LINE_UNITS));
+            }
+        }
+        if lines.is_empty() {
+            return lines;
+        }
+        format!(
+            "From the plan, {}, which follows below:\n{}",
+            shown.path,
+            text::block("next", &lines)
+        )
     }
 
     /// The most that surrounds the plan's own text.
@@ -82,8 +121,12 @@ impl<'a> ShownPlan<'a> {
             budget -= over;
             fitted = self.file.fit(budget);
         }
-        let block = text::block(BLOCK, &fitted.text);
-        RenderedPlan { text: format!("{}\n{block}", self.heading(fitted.whole)), budget }
+        let heading = self.heading(fitted.whole);
+        RenderedPlan {
+            text: format!("{heading}\n{}", text::block(BLOCK, &fitted.text)),
+            without_lead: format!("{heading}\n{}", text::block(BLOCK, after_lead(&fitted))),
+            budget,
+        }
     }
 
     fn heading(&self, whole: bool) -> String {
@@ -115,6 +158,16 @@ impl<'a> ShownPlan<'a> {
             heading += "\nThe file is not UTF-8; bytes that could not be read show as \u{FFFD}.";
         }
         heading
+    }
+}
+
+/// The fitted text, less the goal and next step that were repeated in front of it.
+fn after_lead(fitted: &Fitted) -> &str {
+    match fitted.sections.first() {
+        Some(first) if first.name == "goal and next step" => {
+            &fitted.text[text::prefix(&fitted.text, first.units).len()..]
+        }
+        _ => &fitted.text,
     }
 }
 

@@ -14,7 +14,7 @@ mod standing;
 mod words;
 
 pub use self::document::{Document, conversation, document};
-pub use self::recap::{Recap, Reset, recap};
+pub use self::recap::{Recalled, Recap, Reset, recap};
 
 /// The UTF-16 units that a handoff takes at most, unless the user has chosen otherwise.
 pub const DEFAULT_BUDGET: usize = 80_000;

@@ -42,8 +42,22 @@ pub enum Reset<'a> {
     Summarised(Option<&'a str>),
 }
 
-/// The result is within `budget` UTF-16 units, and is empty if there is nothing to say.
-pub fn recap(ledger: &Ledger, recap: &Recap, budget: usize) -> String {
+/// The two blocks of a recap. Each is empty if there is nothing to say.
+#[derive(Clone, Debug, Default)]
+pub struct Recalled {
+    pub work: String,
+    pub words: String,
+}
+
+impl Recalled {
+    pub fn text(&self) -> String {
+        let separator = if self.words.is_empty() || self.work.is_empty() { "" } else { SEPARATOR };
+        [&self.work, separator, &self.words].concat()
+    }
+}
+
+/// The text of the result is within `budget` UTF-16 units.
+pub fn recap(ledger: &Ledger, recap: &Recap, budget: usize) -> Recalled {
     let paths = Paths::new(ledger, recap.worktree, recap.home);
     let (summary, reserved) = match recap.reset {
         Reset::Fresh => ("", budget / 2),
@@ -59,8 +73,7 @@ pub fn recap(ledger: &Ledger, recap: &Recap, budget: usize) -> String {
     let words = words
         .block(budget.saturating_sub(units(&work_block(&sections, reserved)) + SEPARATOR.len()));
     let work = work_block(&sections, budget.saturating_sub(units(&words) + SEPARATOR.len()));
-    let separator = if words.is_empty() || work.is_empty() { "" } else { SEPARATOR };
-    work + separator + &words
+    Recalled { work, words }
 }
 
 fn sections(standing: &Standing, reset: Reset) -> Vec<Section> {
@@ -74,6 +87,7 @@ fn sections(standing: &Standing, reset: Reset) -> Vec<Section> {
         standing.running(),
         standing.open_tasks(),
         standing.checks(),
+        standing.done_tasks(),
         standing.files(),
         standing.commits(),
         standing.links(),

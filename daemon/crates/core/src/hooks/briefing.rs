@@ -19,7 +19,9 @@ pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(
     branch::note(hook, true);
     let agent = hook.sender.capabilities;
     let saves_handoff = kind == StartKind::Compact && agent.has_ledger && refresh_handoff(hook)?;
-    let occasion = Occasion { kind, agent, session: Some(&hook.session), saves_handoff };
+    let pins = hook.inherited_pins.take().unwrap_or_else(|| hook.cx.pins(&hook.session));
+    let occasion =
+        Occasion { kind, agent, session: Some(&hook.session), saves_handoff, pins: &pins };
     let Built { brief, plan, job_results } = brief::build(hook.cx, &occasion, selection)?;
     if let Some(plan) = plan {
         hook.saw(&plan.file);
@@ -30,6 +32,12 @@ pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(
     } else {
         // If the plan is gone, the brief has said so.
         news::note_removal(hook);
+    }
+    // A summary may still repeat a rule that was revoked, so only a revocation is left to be told.
+    let mut untold =
+        hook.state().untold_pins.iter().filter_map(|number| pins.get(*number)).peekable();
+    if untold.peek().is_some() && untold.all(|pin| !pin.is_revoked) {
+        hook.told(Notice::Pins, None);
     }
     // A result that the brief had no room for comes as a notice instead.
     for result in job_results {

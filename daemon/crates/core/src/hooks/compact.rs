@@ -7,7 +7,7 @@ use super::blocking;
 use super::hook::Hook;
 use crate::decision::Effect;
 use crate::job::Job;
-use crate::session::Event;
+use crate::session::{Event, SummaryState};
 
 /// The client appends this to its own instructions for an automatic compaction.
 const FOR_THE_SUMMARISER: &str = "\
@@ -19,6 +19,7 @@ In the summary, please keep:
 pub fn before(hook: &mut Hook, is_manual: bool) -> Result<(), NeedsOneShot> {
     hook.note_client();
     hook.effect(Effect::StoreLedger);
+    hook.record(Event::SummaryAwaited);
     let is_repeat = hook.state().handoff.has_blocked && hook.state().handoff.is_current;
     let handoff = hook.save_handoff()?;
     if !is_manual {
@@ -31,6 +32,14 @@ pub fn before(hook: &mut Hook, is_manual: bool) -> Result<(), NeedsOneShot> {
     }
     blocking::consider(hook, handoff.as_deref());
     Ok(())
+}
+
+/// Keeps the summary, so that the brief can leave out what that already says.
+pub fn summary_made(hook: &mut Hook, summary: &str) {
+    if hook.state().summary == SummaryState::Awaited && hook.cx.config.store_words {
+        hook.record(Event::SummaryReady);
+        hook.effect(Effect::KeepReadySummary(redact(summary).into_owned()));
+    }
 }
 
 pub fn after(hook: &mut Hook, is_manual: bool, summary: Option<&str>) {

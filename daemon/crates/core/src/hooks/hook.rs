@@ -11,7 +11,7 @@ use crate::event::Caller;
 use crate::handover::document;
 use crate::job::Job;
 use crate::plan_file::PlanFile;
-use crate::session::{Client, Event, IndexKind, Notice, Session, SessionState};
+use crate::session::{Client, Event, IndexKind, Notice, Pins, Session, SessionState};
 
 /// Where a hook comes from.
 pub struct Sender<'a> {
@@ -30,12 +30,14 @@ pub struct Hook<'a> {
     pub sender: &'a Sender<'a>,
     /// The session, with this hook's events applied.
     pub session: Session,
+    /// The pins that this hook has taken over, which are not stored yet.
+    pub inherited_pins: Option<Pins>,
     decision: Decision,
 }
 
 impl<'a> Hook<'a> {
     pub fn new(cx: &'a Context<'a>, sender: &'a Sender<'a>, session: Session) -> Self {
-        Self { cx, sender, session, decision: Decision::default() }
+        Self { cx, sender, session, inherited_pins: None, decision: Decision::default() }
     }
 
     pub fn into_decision(self) -> Decision {

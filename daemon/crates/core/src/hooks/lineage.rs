@@ -3,6 +3,7 @@
 use planpin_base::text;
 
 use super::hook::Hook;
+use super::pins;
 use crate::decision::Effect;
 use crate::handover::offers::{self, ONLY_IF_ASKED};
 use crate::plans;
@@ -21,7 +22,13 @@ pub fn inherit(hook: &mut Hook, kind: StartKind) -> Vec<String> {
     match kind {
         StartKind::Startup => match offered_at_startup(hook) {
             Some(giver) => receive(hook, &giver),
-            None => Vec::new(),
+            None => {
+                // `planpin start` names the session that the plan was designed in.
+                if let Some(designer) = hook.cx.vars.get("PLANPIN_PINS") {
+                    pins::inherit(hook, &designer.into());
+                }
+                Vec::new()
+            }
         },
         StartKind::Clear => after_clear(hook),
         StartKind::Fork => {
@@ -69,6 +76,11 @@ fn after_clear(hook: &mut Hook) -> Vec<String> {
         if let Some(giver) = offered_at_clear(hook, cleared) {
             return receive(hook, &giver);
         }
+        if cleared.state.approved_by_clear {
+            pins::inherit(hook, &cleared.id);
+        } else {
+            tell_what_is_left(hook, cleared);
+        }
         if let Some(plan) = plan_of(hook, cleared) {
             let is_draft = plan.origin == Origin::Approved && !plan.path.starts_with(&plan.root);
             if is_draft && !cleared.state.approved_by_clear {
@@ -90,6 +102,19 @@ fn after_clear(hook: &mut Hook) -> Vec<String> {
     notes
 }
 
+/// Tells the user of what a plain /clear does not bring along, where they may have counted on it.
+fn tell_what_is_left(hook: &mut Hook, cleared: &Session) {
+    let id = cleared.id.short();
+    let how = format!("`planpin handoff --next --session {id}`, then /clear, continues it");
+    if cleared.state.has_lapsed_offer(hook.cx.now) {
+        hook.tell_user(&format!(
+            "the offer of session {id}'s handoff lapsed after an hour. {how}."
+        ));
+    } else if hook.cx.pins(cleared).active().next().is_some() {
+        hook.tell_user(&format!("the pins of session {id} end with it. {how}."));
+    }
+}
+
 fn is_choice_of_another_branch(hook: &Hook, plan: &PlanRef) -> bool {
     let choices = hook.cx.records.choices(&hook.cx.place.root);
     let mut of_plan = choices.iter().filter(|it| it.plan.as_ref() == Some(&plan.path)).peekable();
@@ -101,6 +126,7 @@ fn is_choice_of_another_branch(hook: &Hook, plan: &PlanRef) -> bool {
 
 /// A fork has its parent's conversation, so it knows what its parent knew.
 fn fork(hook: &mut Hook, parent: &Session) {
+    pins::inherit(hook, &parent.id);
     if let Some(plan) = &parent.state.plan {
         hook.record(Event::Bound(plan.clone()));
     }
@@ -132,6 +158,7 @@ fn receive(hook: &mut Hook, giver: &Session) -> Vec<String> {
     let when =
         if age < 60 { String::new() } else { format!(", last active {} ago", text::span(age)) };
     hook.tell_user(&format!("continuing from the handoff of session {}{when}.", giver.id.short()));
+    pins::inherit(hook, &giver.id);
     hook.record(Event::Received { from: giver.id.clone() });
     // The ledger is stored now, so that it lacks whatever the giver says later.
     hook.effect(Effect::StoreLedger);

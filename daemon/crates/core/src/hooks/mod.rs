@@ -9,6 +9,7 @@ mod hook;
 mod lineage;
 mod news;
 mod own_plan;
+mod pins;
 mod stale;
 mod start;
 mod status_line;
@@ -38,6 +39,8 @@ pub fn handle(
         HookEvent::SubagentStart => brief_subagent(&mut hook)?,
         HookEvent::Start(_) if sender.caller.is_subagent => brief_subagent(&mut hook)?,
         HookEvent::StatusLine(status) => status_line::show(&mut hook, status),
+        // The summariser is a subagent of the client's own.
+        HookEvent::SummaryMade(summary) => compact::summary_made(&mut hook, summary),
         _ if sender.caller.is_subagent => {}
         HookEvent::Start(start) => start::session(&mut hook, start)?,
         HookEvent::Prompt(prompt) => turn::prompt(&mut hook, prompt)?,

@@ -6,7 +6,7 @@ use planpin_base::snapshot::NeedsOneShot;
 use planpin_base::text;
 
 use super::hook::Hook;
-use super::{own_plan, stale};
+use super::{own_plan, pins, stale};
 use crate::brief::{PlanPart, ShownPlan};
 use crate::job_results;
 use crate::plan_file::PlanFile;
@@ -22,6 +22,7 @@ pub fn deliver(hook: &mut Hook) -> Result<(), NeedsOneShot> {
     if !hook.session.is_tracked {
         return Ok(());
     }
+    pins::report(hook);
     let known = hook.state().seen_plan.and(hook.state().plan.clone());
     let selection = plans::during_turn(hook.cx, &hook.session)?;
     let was_just_replaced = own_plan::adopt(hook, &selection);

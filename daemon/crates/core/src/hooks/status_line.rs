@@ -19,9 +19,13 @@ pub fn show(hook: &mut Hook, status: &StatusLine) {
 
 fn plan(hook: &Hook) -> Option<String> {
     let plan = match hook.state().first_at {
-        Some(_) => plans::known(hook.cx, &hook.session)?,
-        None => plans::current(hook.cx, None).ok()?.plan?,
+        Some(_) => plans::known(hook.cx, &hook.session),
+        None => plans::current(hook.cx, None).ok()?.plan,
     };
+    if let Some(tasks) = plans::task_list(hook.cx, &hook.session, plan.as_ref()) {
+        return tasks.progress().map(|it| format!("tasks {}/{}", it.done, it.total));
+    }
+    let plan = plan?;
     let file = plans::read(hook.cx, &plan).ok()?.file;
     Some(match file.plan.progress() {
         Some(progress) => format!("plan {}/{}", progress.done, progress.total),

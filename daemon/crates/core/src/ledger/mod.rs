@@ -35,7 +35,7 @@ pub use self::clip::{abridge, opening, push_capped};
 pub use self::output::quotable_command;
 pub use self::result_line::Verdict;
 pub use self::talk::{MAX_REWIND_PROMPTS, Mark, MarkKind, Remark, Talk};
-pub use self::tasks::Status;
+pub use self::tasks::{Status, Tasks};
 pub use self::test_output::failing_tests;
 pub use self::usage::{Compaction, Reply};
 pub use self::words::{Kind, Said};

@@ -1,5 +1,6 @@
 //! The agent's own task list.
 
+use planpin_plan::Progress;
 use serde::{Deserialize, Serialize};
 
 use super::clip::{self, push_capped};
@@ -33,6 +34,17 @@ pub enum Status {
 impl Tasks {
     pub fn with(&self, status: Status) -> impl Iterator<Item = &str> {
         self.0.iter().filter(move |task| task.status == status).map(|task| task.text.as_str())
+    }
+
+    /// `None` if there is no list.
+    pub fn progress(&self) -> Option<Progress> {
+        let done = self.with(Status::Done).count();
+        (!self.0.is_empty()).then_some(Progress { done, total: self.0.len() })
+    }
+
+    /// Each task with its status, in the list's order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Status)> {
+        self.0.iter().map(|task| (task.text.as_str(), task.status))
     }
 
     pub(super) fn apply(&mut self, change: TaskChange) {

@@ -13,6 +13,7 @@ mod reference;
 mod replaced;
 mod select;
 mod survey;
+mod tasks;
 
 pub use self::age::{DatedPlan, date, read_and_date};
 pub use self::choice::choice;
@@ -23,3 +24,4 @@ pub use self::pointers::companion_note;
 pub use self::read::{ReadPlan, read};
 pub use self::reference::{reference, set_aside_note};
 pub use self::select::{current, during_turn, file_for_new_plan, known};
+pub use self::tasks::task_list;

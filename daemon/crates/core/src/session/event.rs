@@ -57,6 +57,14 @@ pub enum Event {
         notice: Notice,
         summary: Option<String>,
     },
+    /// The user has made or revoked this pin.
+    PinChanged {
+        number: u32,
+    },
+    InheritedPins,
+    /// The client has announced a compaction, and is about to make its summary.
+    SummaryAwaited,
+    SummaryReady,
     Prompted,
     Replied,
     /// A tool has run since the handoff was saved.
@@ -205,6 +213,7 @@ pub enum Notice {
     },
     ModelSwitch,
     Branch,
+    Pins,
     /// `result` is a hash of the job's text.
     Job {
         job: Job,

@@ -5,6 +5,7 @@ mod event;
 mod id;
 mod index;
 mod pending;
+mod pins;
 mod state;
 
 use std::sync::Arc;
@@ -17,7 +18,8 @@ pub use self::event::{
 pub use self::id::{SHORT_ID, SessionId};
 pub use self::index::{Index, IndexKind, Row};
 pub use self::pending::{Pending, Speaker};
-pub use self::state::{OFFER_LIFE, SessionState};
+pub use self::pins::{Pin, Pins};
+pub use self::state::{OFFER_LIFE, SessionState, SummaryState};
 
 #[derive(Clone, Debug)]
 pub struct Session {

@@ -47,6 +47,11 @@ pub struct SessionState {
     pub plan_date: Option<PlanDate>,
     pub scanned_at: Option<Timestamp>,
 
+    /// It has a file of pins, all of which may have been revoked.
+    pub has_pins: bool,
+    /// The numbers of the pins that have changed since the agent was told.
+    pub untold_pins: Vec<u32>,
+    pub summary: SummaryState,
     pub costs: CostState,
     pub handoff: HandoffState,
     /// The session whose handoff this one was given.
@@ -56,6 +61,15 @@ pub struct SessionState {
     pub searched: Option<TranscriptMark>,
     /// The latest notice on each topic.
     told: Vec<Notice>,
+}
+
+/// How far the client has come with the summary for a compaction.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum SummaryState {
+    #[default]
+    None,
+    Awaited,
+    Ready,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -102,6 +116,10 @@ impl SessionState {
         if has_lapsed { None } else { self.handoff.offer }
     }
 
+    pub fn has_lapsed_offer(&self, now: Timestamp) -> bool {
+        self.handoff.offer.is_some() && self.open_offer(now).is_none()
+    }
+
     pub fn apply(&mut self, at: Timestamp, event: &Event) {
         self.first_at.get_or_insert(at);
         self.ledger_since.get_or_insert(at);
@@ -111,6 +129,7 @@ impl SessionState {
         self.costs.apply(event);
         self.handoff.apply(at, event);
         self.apply_to_plan(at, event);
+        self.apply_to_pins(event);
         match event {
             Event::RunsIn(client) => {
                 if self.variable_since.is_none()
@@ -128,6 +147,9 @@ impl SessionState {
                 }
             }
             Event::Compacted => self.awaits_start = true,
+            Event::SummaryAwaited => self.summary = SummaryState::Awaited,
+            Event::SummaryReady => self.summary = SummaryState::Ready,
+            Event::Briefed { .. } => self.summary = SummaryState::None,
             Event::Searched(mark) => self.searched = Some(*mark),
             Event::Told { notice, .. } => {
                 self.told.retain(|told| !told.has_topic_of(notice));
@@ -160,6 +182,20 @@ impl SessionState {
         self.ended = false;
         self.exited = false;
         self.approved_by_clear = false;
+    }
+
+    fn apply_to_pins(&mut self, event: &Event) {
+        match event {
+            Event::PinChanged { number } => {
+                self.has_pins = true;
+                if !self.untold_pins.contains(number) {
+                    self.untold_pins.push(*number);
+                }
+            }
+            Event::InheritedPins => self.has_pins = true,
+            Event::Told { notice: Notice::Pins, .. } => self.untold_pins.clear(),
+            _ => {}
+        }
     }
 
     fn apply_to_plan(&mut self, at: Timestamp, event: &Event) {
@@ -265,7 +301,11 @@ impl HandoffState {
 fn may_come_from_outside(event: &Event) -> bool {
     matches!(
         event,
-        Event::HandoffSaved { .. } | Event::Offered(_) | Event::OfferTaken | Event::Disinherited
+        Event::HandoffSaved { .. }
+            | Event::Offered(_)
+            | Event::OfferTaken
+            | Event::Disinherited
+            | Event::PinChanged { .. }
     )
 }
 

@@ -12,7 +12,7 @@ use planpin_base::snapshot::{Documents, NeedsOneShot, Snapshot, WorkSince};
 use planpin_core::job::{Job, Outcome};
 use planpin_core::ledger::{Ledger, Reply};
 use planpin_core::plan_file::PlanFile;
-use planpin_core::session::{Choice, Index, Session, SessionId, TranscriptMark};
+use planpin_core::session::{Choice, Index, Pins, Session, SessionId, TranscriptMark};
 use planpin_core::sources::{
     Entry, EntryKind, Files, Git, Member, ModelAccount, Records, Search, SharedLedger, Transcripts,
 };
@@ -139,6 +139,14 @@ impl Records for Memory {
 
     fn seen_plan(&self, _: &SessionId, version: u64) -> Option<String> {
         self.seen_plans.get(&version).cloned()
+    }
+
+    fn pins(&self, _: &SessionId) -> Pins {
+        Pins::default()
+    }
+
+    fn ready_summary(&self, _: &SessionId) -> Option<String> {
+        None
     }
 
     fn handoff_path(&self, id: &SessionId) -> PathBuf {

@@ -23,13 +23,17 @@ fn snapshot(path: &str, subject: &str) -> Snapshot {
 fn brief(plan: &str, snapshot: &Snapshot, said: Option<usize>, max_bytes: Option<usize>) -> Brief {
     let file = PlanFile::parse(plan.as_bytes());
     let shown = ShownPlan { path: "PLAN.md".into(), file: &file, is_replaced: false, stale: None };
-    let words = |budget: usize| "w".repeat(budget.min(said.unwrap_or(0)));
+    let words = |budget: usize| Recalled {
+        work: String::new(),
+        words: "w".repeat(budget.min(said.unwrap_or(0))),
+    };
     let parts = Parts {
         kind: StartKind::Compact,
         plan: PlanPart::Read(shown),
         plan_budget: 6_000,
         notes: &["A note.".to_owned()],
         words: said.is_some().then_some(&words),
+        pins: String::new(),
         members: String::new(),
         jobs: &[],
         git: Some(GitPart { snapshot, root: None }),
