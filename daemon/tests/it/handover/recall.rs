@@ -15,7 +15,8 @@ fn it_finds_words_replies_and_summaries_with_date_and_session() {
         has(&found, &["design  the agent said", "auditors"]);
         has(&found, &["design  a summary says", "out of bounds"]);
         assert!(found[..16].parse::<jiff::civil::DateTime>().is_ok(), "{found}");
-        has(&world.out(&["recall", "billing", "giraffe"]), &["Nothing"]);
+        has(&world.out(&["recall", "billing", "giraffe"]), &["(without: giraffe)", RULE]);
+        has(&world.out(&["recall", "giraffe"]), &["Nothing"]);
     });
 }
 
