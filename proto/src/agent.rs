@@ -22,7 +22,11 @@ impl Agent {
 
     fn row(self) -> Row {
         let (name, title, slow_events): (_, _, &[_]) = match self {
-            Self::Claude => ("claude", "Claude Code", &["SessionStart", "PreCompact"]),
+            Self::Claude => (
+                "claude",
+                "Claude Code",
+                &["SessionStart", "PreCompact", "ModCompact", "ModStart", "ModIdle"],
+            ),
             Self::Codex => ("codex", "Codex", &["SessionStart", "PreCompact"]),
             Self::Gemini => ("gemini", "Gemini CLI", &["SessionStart", "BeforeAgent"]),
             Self::OpenCode => ("opencode", "OpenCode", &["SessionStart"]),

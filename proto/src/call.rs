@@ -13,12 +13,13 @@ pub struct Mode {
     pub via: Registration,
 }
 
-/// Only the default agent has a plugin or a status line.
+/// Only the default agent has a plugin, a mod or a status line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Registration {
     #[default]
     Settings,
     Plugin,
+    Mod,
     StatusLine,
 }
 
@@ -27,6 +28,7 @@ impl Mode {
         match self.via {
             Registration::Settings => self.agent.name(),
             Registration::Plugin => "plugin",
+            Registration::Mod => "mod",
             Registration::StatusLine => "status-line",
         }
     }
@@ -37,7 +39,7 @@ impl Mode {
 
     pub fn all() -> impl Iterator<Item = Self> {
         let by_agent = Agent::ALL.map(|agent| Self { agent, ..Self::default() });
-        let others = [Registration::Plugin, Registration::StatusLine];
+        let others = [Registration::Plugin, Registration::Mod, Registration::StatusLine];
         by_agent.into_iter().chain(others.map(|via| Self { via, ..Self::default() }))
     }
 }

@@ -42,6 +42,7 @@ mod tests {
     fn only_an_event_that_may_build_a_brief_is_worth_a_long_wait() {
         let wait = |payload: &str| patience(Agent::Claude, payload.as_bytes()).as_millis();
         assert_eq!(wait(r#"{"hook_event_name" : "PreCompact"}"#), 2_000);
+        assert_eq!(wait(r#"{"hook_event_name":"ModCompact"}"#), 2_000);
         assert_eq!(wait(r#"{"source":"compact"}"#), 2_000);
         assert_eq!(wait(r#"{"hook_event_name":"PostModelSwitch","source":"resume"}"#), 250);
         assert_eq!(wait(r#"{"prompt":"\"hook_event_name\":\"SessionStart\""}"#), 250);

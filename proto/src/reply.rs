@@ -2,8 +2,8 @@
 
 use crate::Fallback;
 
-/// Far above any real reply, whose text the clients cap at 10,000 characters a field.
-const MAX_REPLY: usize = 1 << 20;
+/// Far above any real reply, the largest of which is the text of an instant compaction.
+const MAX_REPLY: usize = 4 << 20;
 
 /// What the shim is to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -41,7 +41,7 @@ pub fn run(args: impl Iterator<Item = OsString>) -> i32 {
 
 fn usage() -> String {
     let agents = Agent::ALL.map(Agent::name).join("|");
-    format!("{ABOUT}\nUsage: planpin-hook [--agent {agents} | --plugin | --status-line]\n")
+    format!("{ABOUT}\nUsage: planpin-hook [--agent {agents} | --plugin | --mod | --status-line]\n")
 }
 
 fn plain(text: String) -> Option<Answer> {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::context::Context;
 use super::style::{BOLD, paint};
-use crate::app::reports::BriefReport;
+use crate::app::reports::{BriefReport, Query};
 use planpin_base::text;
 
 /// Print the brief that a new session here would be given.
@@ -18,13 +18,17 @@ pub struct Args {
     /// Print what this session would be given after a compaction.
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// Print the text of an instant compaction, with the newest messages in its handoff.
+    #[arg(long, conflicts_with = "explain")]
+    compact: bool,
     /// Print JSON.
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.show(&context.query(args.session), args.json, |report: BriefReport| {
+    let query = Query { compact: args.compact.then_some(true), ..context.query(args.session) };
+    context.show(&query, args.json, |report: BriefReport| {
         let text = match (report.enabled, report.text.as_str()) {
             (false, _) => "No brief is given here: the config has `enabled = false`.",
             (_, "") => "No brief is given here: there is no plan and no repository.",

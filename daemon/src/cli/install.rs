@@ -19,6 +19,12 @@ pub struct Install {
     /// Set up no login service. The shim then starts the daemon on demand.
     #[arg(long)]
     no_service: bool,
+    /// Leave out Claude Code's mod, or remove it. The hooks work without it.
+    #[arg(long)]
+    no_mod: bool,
+    /// Make compaction instant: the handoff takes the place of the model's summary.
+    #[arg(long, conflicts_with = "no_mod")]
+    instant: bool,
     /// Use this project's local settings instead of your own.
     #[arg(long)]
     project: bool,
@@ -30,7 +36,7 @@ pub struct Install {
     status_line: bool,
 }
 
-/// Remove the hooks, the status line and the login service. What is stored stays; see `forget`.
+/// Remove the hooks, the mod, the status line and the login service. What is stored stays; see `forget`.
 #[derive(clap::Args)]
 pub struct Uninstall {
     /// Remove them from this project's local settings instead of your own.
@@ -42,11 +48,18 @@ pub struct Uninstall {
 }
 
 pub fn install(context: &Context, args: Install) -> Result<()> {
-    let Install { no_service, project, agent, status_line } = args;
+    let Install { no_service, no_mod, instant, project, agent, status_line } = args;
     if !no_service {
         daemon::stop_if_running(&context.engine.dirs)?;
     }
-    let options = Options { agent, scope: scope(project), service: !no_service, status_line };
+    let options = Options {
+        agent,
+        scope: scope(project),
+        service: !no_service,
+        status_line,
+        with_mod: !no_mod,
+        instant,
+    };
     let mut lines = install::install(&context.site()?, &options)?;
     lines.push(WHAT_NEXT.to_owned());
     style::print(&text::inert(&lines.join("\n")))

@@ -50,6 +50,20 @@ pub fn last_brief(request: &Request) -> Option<Finding> {
     })
 }
 
+/// A client may leave the mod out for a reason that no file shows, such as a crash or a flag.
+pub fn last_mod(request: &Request) -> Option<Finding> {
+    let sessions = recent::sessions(&request.context(), RECENT_SESSIONS);
+    let mut able =
+        sessions.iter().filter(|it| planpin_agents::of_session(it).setup().module.is_some());
+    let session = able.find(|session| session.state.has_worked)?;
+    let latest = format!("The latest session here, {},", session.id.short());
+    Some(if session.state.bridge.has_run_since_start {
+        Finding::ok(format!("{latest} ran the mod."))
+    } else {
+        Finding::note(format!("{latest} started without the mod."))
+    })
+}
+
 pub fn jobs(request: &Request, findings: &mut Vec<Finding>) {
     for job in Job::ALL {
         let Some(outcome) = job_results::outcome(&request.context(), job) else { continue };

@@ -4,11 +4,13 @@ mod activity;
 mod programs;
 mod workplace;
 
+use planpin_core::config::CompactMode;
+
 use crate::app::request::Request;
 use crate::install::{self, Finding, Site};
 
 pub fn examine(request: &Request, site: &Site) -> Vec<Finding> {
-    let mut findings = install::inspect(site);
+    let mut findings = install::inspect(site, request.config.compact.mode == CompactMode::Instant);
     findings.push(programs::shim(site));
     let health = programs::daemon(request, &mut findings);
     workplace::state_folder(request, &mut findings);
@@ -16,6 +18,7 @@ pub fn examine(request: &Request, site: &Site) -> Vec<Finding> {
     workplace::plan(request, &mut findings);
     activity::last_hook(request, health.as_ref(), &mut findings);
     findings.extend(activity::last_brief(request));
+    findings.extend(activity::last_mod(request));
     activity::jobs(request, &mut findings);
     findings
 }

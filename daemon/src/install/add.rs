@@ -11,7 +11,7 @@ use super::release::Release;
 use super::settings::StatusLine;
 use super::settings_file::{SettingsFile, cannot_edit};
 use super::site::{self, Scope, Site};
-use super::{handler, loaded, obstacles, own_files, service};
+use super::{handler, instant_mode, loaded, obstacles, own_files, placed_mod, service};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -20,6 +20,10 @@ pub struct Options {
     /// Start the daemon at login.
     pub service: bool,
     pub status_line: bool,
+    /// Place the mod, where the agent can load it.
+    pub with_mod: bool,
+    /// Make compaction instant in the config.
+    pub instant: bool,
 }
 
 /// What an install has done so far.
@@ -37,6 +41,11 @@ pub fn install(site: &Site, options: &Options) -> Result<Vec<String>> {
         let able: Vec<_> = able.map(Agent::title).collect();
         bail!("only {} has a status line; leave out --status-line", able.join(" or "));
     }
+    ensure!(
+        !options.instant || planpin_agents::of(options.agent).setup().module.is_some(),
+        "{} cannot compact instantly; leave out --instant",
+        options.agent.title()
+    );
     ensure!(
         site.shim.is_file(),
         "{} is missing; build both programs with `cargo install --locked --path daemon`",
@@ -70,6 +79,12 @@ fn set_up_agent(site: &Site, options: &Options) -> Result<Vec<String>> {
         let (has_changed, line) = file.write(site, &shim)?;
         outcome.has_changed |= has_changed;
         outcome.lines.push(line);
+    }
+    if let Some(placed) = placed_mod::of(site, agent, scope) {
+        outcome.lines.extend(placed.set_up(site, version, options.with_mod)?);
+    }
+    if options.instant {
+        outcome.lines.push(instant_mode::set(site, scope)?);
     }
 
     let Outcome { mut lines, warnings, has_changed } = outcome;

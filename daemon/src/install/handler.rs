@@ -133,7 +133,7 @@ mod tests {
         for (since, shipped) in files {
             let hooks: Value =
                 of(Agent::Claude).iter().filter(|it| it.since == since).map(as_plugin).collect();
-            assert_eq!(serde_json::from_str::<Value>(shipped).unwrap(), json!({ "hooks": hooks }));
+            assert_eq!(serde_json::from_str::<Value>(shipped).unwrap()["hooks"], hooks);
         }
         assert!(
             of(Agent::Claude)

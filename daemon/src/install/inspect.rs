@@ -11,13 +11,13 @@ use super::loaded::{self, LoadedFile};
 use super::release::Release;
 use super::settings::{AgentSettings, StatusLine};
 use super::site::{Scope, Site};
-use super::{obstacles, own_files, service};
+use super::{obstacles, own_files, placed_mod, service};
 
 /// Checks the hooks of each agent that has them, and the service.
-pub fn inspect(site: &Site) -> Vec<Finding> {
+pub fn inspect(site: &Site, needs_mod: bool) -> Vec<Finding> {
     let mut findings = Vec::new();
     for agent in Agent::ALL {
-        findings.extend(of_settings(site, agent));
+        findings.extend(of_settings(site, agent, needs_mod));
         findings.extend(of_own_files(site, agent));
     }
     if findings.is_empty() {
@@ -48,7 +48,7 @@ fn of_own_files(site: &Site, agent: Agent) -> Vec<Finding> {
     findings
 }
 
-fn of_settings(site: &Site, agent: Agent) -> Vec<Finding> {
+fn of_settings(site: &Site, agent: Agent, needs_mod: bool) -> Vec<Finding> {
     let (mut files, mut findings) = (Vec::new(), Vec::new());
     for path in site.settings_paths(agent) {
         match loaded::load(&path, agent) {
@@ -77,6 +77,7 @@ fn of_settings(site: &Site, agent: Agent) -> Vec<Finding> {
     if has_plugin {
         findings.push(of_plugin(site, agent));
     }
+    findings.extend(placed_mod::inspect(site, agent, version, needs_mod));
     let deciding =
         files.iter().rev().find_map(|file| obstacles::switch(&file.path, &file.settings));
     findings.extend(deciding.filter(|finding| !finding.ok));

@@ -1,4 +1,4 @@
-//! Setting planpin up and taking it away: the agents' hooks, the status line and the login service.
+//! Setting planpin up and taking it away: the agents' hooks and mod, the status line and the login service.
 //!
 //! What is particular to an agent comes from its [`planpin_agents::setup::Setup`]. The settings
 //! belong to the user. Only our own entries are ever added, changed or removed, and a file that
@@ -9,11 +9,13 @@ mod disk;
 mod finding;
 mod handler;
 mod inspect;
+mod instant_mode;
 pub mod instructions;
 mod json;
 mod loaded;
 mod obstacles;
 mod own_files;
+mod placed_mod;
 mod plugin;
 pub mod project_files;
 mod receipt;

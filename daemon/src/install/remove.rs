@@ -8,7 +8,7 @@ use planpin_proto::Agent;
 
 use super::settings_file::{SettingsFile, cannot_edit};
 use super::site::{Scope, Site};
-use super::{loaded, own_files, service};
+use super::{loaded, own_files, placed_mod, service};
 
 /// Removes one agent's entries or, with no agent, all of them and the service.
 ///
@@ -17,6 +17,7 @@ pub fn uninstall(site: &Site, named: Option<Agent>, scope: Scope) -> Result<Vec<
     let agents = named.map_or(Agent::ALL.to_vec(), |agent| vec![agent]);
     let mut steps = Vec::new();
     for &agent in &agents {
+        steps.extend(placed_mod::of(site, agent, scope).map(|placed| placed.remove(site)));
         // The first file's receipt knows which folders were created, so that one goes last.
         steps.extend(own_files::of(site, agent, scope).iter().rev().map(|file| file.remove(site)));
         if let Some(path) = site.settings_path(agent, scope)

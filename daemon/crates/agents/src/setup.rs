@@ -14,6 +14,8 @@ pub struct Setup {
     pub settings: Option<SettingsSpec>,
     /// Files that planpin writes whole.
     pub own_files: &'static [OwnFile],
+    /// The mod, if the agent can load one.
+    pub module: Option<ModSpec>,
     /// The oldest version that is supported. Without one, the agent is not asked for its version.
     pub minimum: Option<Version>,
     /// What is left for the user to do after the hooks have changed.
@@ -33,6 +35,7 @@ impl Setup {
             folder,
             settings: None,
             own_files: &[],
+            module: None,
             minimum: None,
             after_change: None,
             instructions,
@@ -138,6 +141,30 @@ pub struct OwnFile {
     /// Text that is in every release's copy. A file without it is the user's, and is left alone.
     pub mark: &'static str,
     pub content: fn(shim: &str) -> String,
+}
+
+/// A folder of code that runs inside the agent.
+pub struct ModSpec {
+    pub folder: ScopedPath,
+    /// The first version that can run it.
+    pub since: Version,
+    /// In the order to write them: `mark_file` first, and last the one that makes the agent load it.
+    pub files: fn(shim: &str, planpin: &str) -> Vec<ModFile>,
+    /// The folder is ours if this file in it holds `mark`.
+    pub mark_file: &'static str,
+    pub mark: &'static str,
+    /// The files and folders that the agent adds to it.
+    pub client_writes: &'static [&'static str],
+    /// Whether one settings file turns it off.
+    pub is_turned_off: fn(&Value) -> bool,
+    /// The key of a policy that, when true, keeps it from running.
+    pub forbidding_policy: &'static str,
+}
+
+pub struct ModFile {
+    /// Below the mod's folder.
+    pub path: &'static str,
+    pub text: String,
 }
 
 /// The files in a project from which the agent takes its instructions.

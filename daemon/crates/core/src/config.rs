@@ -58,6 +58,8 @@ pub struct Config {
     #[schema(inline)]
     pub handoff: HandoffConfig,
     #[schema(inline)]
+    pub compact: CompactConfig,
+    #[schema(inline)]
     pub cost: CostConfig,
     /// Prices by model, which replace the built-in ones.
     #[schema(value_type = Object)]
@@ -115,6 +117,22 @@ pub struct HandoffConfig {
     pub daily_limit: u32,
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct CompactConfig {
+    /// `"instant"` puts the handoff in place of the model's summary. It needs the mod.
+    #[schema(value_type = String)]
+    pub mode: CompactMode,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CompactMode {
+    #[default]
+    Summary,
+    Instant,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct CostConfig {
@@ -169,6 +187,7 @@ impl Default for Config {
             keep_days: 30,
             plan: PlanConfig::default(),
             handoff: HandoffConfig::default(),
+            compact: CompactConfig::default(),
             cost: CostConfig::default(),
             prices: BTreeMap::new(),
             ticket: TicketConfig::default(),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::bridge::BridgeResponse;
 use crate::job::Job;
 use crate::session::{Event, IndexKind, Pending, Pins, SessionId};
 
@@ -59,4 +60,5 @@ pub struct Response {
     pub watch: Option<PathBuf>,
     /// For the shim to start, in the hook's own environment.
     pub jobs: Vec<Job>,
+    pub bridge: BridgeResponse,
 }

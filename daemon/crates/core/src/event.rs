@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
+use crate::bridge::BridgeEvent;
 use crate::session::{SessionId, StartKind};
 
 /// Who sent a hook.
@@ -46,6 +47,7 @@ pub enum HookEvent<'a> {
         prompt_id: Option<String>,
     },
     StatusLine(StatusLine),
+    Bridge(BridgeEvent),
     /// An event that is registered, in a form that means nothing to planpin.
     Irrelevant,
 }

@@ -4,6 +4,7 @@
 //! a [`decision::Decision`]. Facts that are slow to gather come through the read-only traits in
 //! [`sources`].
 
+pub mod bridge;
 pub mod brief;
 pub mod config;
 pub mod context;
@@ -13,6 +14,7 @@ pub mod event;
 pub mod handoff;
 pub mod handover;
 pub mod hooks;
+pub mod instant;
 pub mod job;
 pub mod job_results;
 pub mod ledger;

@@ -7,7 +7,8 @@ use planpin_base::text;
 use crate::context::Context;
 use crate::cost::{self, LONG_LIFETIME_SECS, Outlook, Rates, Situation, Sizes};
 use crate::handover::recent::{self, DESIGN_SESSIONS};
-use crate::ledger::{Compaction, Status};
+use crate::instant;
+use crate::ledger::{Compaction, Ledger, Status};
 use crate::plans::{self, DatedPlan};
 use crate::session::{Origin, Session, SessionState};
 
@@ -60,6 +61,15 @@ impl CacheState {
     }
 }
 
+/// The session's cache, unless there has been no reply since a compaction.
+pub fn since_compaction(cx: &Context, session: &Session) -> Option<CacheState> {
+    // The transcript has the compaction a moment later than the journal.
+    if cx.transcripts.last_reply(session)?.at < session.state.bridge.compacted_at {
+        return None;
+    }
+    CacheState::of(cx, session)
+}
+
 /// The ways forward for the session, and the one that suits it.
 pub fn of(cx: &Context, session: &Session, cache: &CacheState) -> Result<Outlook, NeedsOneShot> {
     let known = plans::known(cx, session);
@@ -73,8 +83,12 @@ pub fn of(cx: &Context, session: &Session, cache: &CacheState) -> Result<Outlook
     };
     let ledger = cx.transcripts.ledger_in_haste(session);
     let history = ledger.context_history();
-    let kept = ledger.compactions().iter().rev().find_map(|it| kept_by(it, history));
-    let sizes = Sizes::estimate(cache.context_tokens, ledger.first_context_tokens(), kept);
+    let summaries = ledger.compactions().iter().filter(|it| !it.is_instant);
+    let kept = summaries.rev().find_map(|it| kept_by(it, history));
+    let mut sizes = Sizes::estimate(cache.context_tokens, ledger.first_context_tokens(), kept);
+    if session.state.bridge.is_present() {
+        sizes.condensed = Some(condensed(cx, &ledger).min(sizes.context - sizes.prefix));
+    }
     let situation = Situation {
         unattended: session.state.client.attended == Some(false),
         model_changed: cache.model_changed,
@@ -106,6 +120,14 @@ pub fn kept_by(compaction: &Compaction, history: &[(Timestamp, u64)]) -> Option<
     }
     let prefix = history.first().map_or(0, |(_, tokens)| *tokens);
     Some(after.checked_sub(prefix).unwrap_or(after))
+}
+
+/// The most tokens that an instant compaction leaves, beside the prefix.
+fn condensed(cx: &Context, ledger: &Ledger) -> u64 {
+    let restored = instant::bytes_from(ledger, 0);
+    instant::tokens_in(
+        cx.config.plan.budget + cx.config.handoff.budget + instant::KEPT_UNITS + restored,
+    )
 }
 
 fn rates(cx: &Context, session: &Session, cache: &CacheState) -> Option<Rates> {

@@ -12,7 +12,7 @@ use planpin_base::files::Stamp;
 use planpin_base::snapshot::{Documents, NeedsOneShot, Snapshot, WorkSince};
 
 use crate::job::{Job, Outcome};
-use crate::ledger::{Ledger, Reply};
+use crate::ledger::{Ledger, MessageId, Reply};
 use crate::plan_file::PlanFile;
 use crate::session::{Choice, Index, Pins, Session, SessionId, TranscriptMark};
 
@@ -176,6 +176,9 @@ pub trait Transcripts {
 
     /// The same for a figure that can do without it: a long transcript gets half a second.
     fn ledger_in_haste(&self, session: &Session) -> SharedLedger;
+
+    /// The same once it has `message`, for which it waits a moment at most.
+    fn ledger_with(&self, session: &Session, message: MessageId) -> SharedLedger;
 
     /// The newest reply, which takes one read of the transcript's end.
     fn last_reply(&self, session: &Session) -> Option<Reply>;

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use planpin_core::brief::{self, Built, Occasion, Section};
-use planpin_core::plans;
+use planpin_core::brief::{self, Built, Occasion, Reach, Section};
 use planpin_core::session::{Origin, Pins, StartKind};
+use planpin_core::{instant, plans};
 use planpin_plan::SectionCost;
 
 use super::report::{Query, Report, ReportError};
@@ -37,19 +37,28 @@ impl Report for BriefReport {
         let cx = request.context();
         let config = cx.config;
         cx.git.prepare();
-        let session = query.named_or_asking(request)?;
+        let is_instant = query.compact == Some(true);
+        let session =
+            if is_instant { query.meant(request)? } else { query.named_or_asking(request)? };
+        let has_ledger = |it| planpin_agents::of_session(it).capabilities().has_ledger;
+        if is_instant && !session.as_ref().is_some_and(has_ledger) {
+            let cause =
+                "there is no session to compact; `planpin status` lists those of this worktree";
+            return Err(ReportError::Query(cause.to_owned()));
+        }
         let selection = plans::current(&cx, session.as_ref())?;
         let pins = match &session {
-            Some(session) if query.session.is_some() => cx.pins(session),
+            Some(session) if query.session.is_some() || is_instant => cx.pins(session),
             _ => Pins::default(),
         };
         let occasion = match &session {
-            Some(session) if query.session.is_some() => Occasion {
+            Some(session) if query.session.is_some() || is_instant => Occasion {
                 kind: StartKind::Compact,
                 agent: planpin_agents::of_session(session).capabilities(),
                 session: Some(session),
                 saves_handoff: false,
                 pins: &pins,
+                reach: if is_instant { Reach::BesideHandoff } else { Reach::Hook },
             },
             _ => Occasion {
                 kind: StartKind::Startup,
@@ -57,9 +66,15 @@ impl Report for BriefReport {
                 session: None,
                 saves_handoff: false,
                 pins: &pins,
+                reach: Reach::Hook,
             },
         };
-        let Built { brief, plan, .. } = brief::build(&cx, &occasion, &selection)?;
+        let Built { mut brief, plan, .. } = brief::build(&cx, &occasion, &selection)?;
+        if is_instant && let Some(session) = &session {
+            let ledger = cx.transcripts.ledger(session);
+            brief.text =
+                instant::compose(&cx, session, &ledger, &brief.text, u64::MAX, usize::MAX).text;
+        }
         let plan_sections = match plan {
             Some(plan) if brief.plan_budget > 0 => {
                 plan.file.fit(brief.plan_budget).sections.clone()

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use planpin_base::text;
-use planpin_core::cost::{self, Price, Rates, Sizes};
+use planpin_core::cost::{self, Choice, Price, Rates, Sizes};
 use planpin_core::ledger::Compaction;
 use planpin_core::outlook::kept_by;
 use planpin_core::place::Place;
@@ -164,15 +164,18 @@ impl Reader<'_> {
         let rates =
             Rates::of(&it.model, self.prices, one_hour, session.costs.client_write(&it.model));
         let first = numbers.context.first().map(|(_, tokens)| *tokens);
-        let sizes = Sizes::estimate(it.tokens_before, first, kept_by(it, &numbers.context));
-        let usd = cost::compare(sizes, rates, is_warm)[1].usd;
+        let kept = kept_by(it, &numbers.context);
+        let sizes = Sizes { condensed: kept, ..Sizes::estimate(it.tokens_before, first, kept) };
+        let (choice, how) =
+            if it.is_instant { (Choice::Instant, ", instant") } else { (Choice::Compact, "") };
+        let usd = cost::way(choice, sizes, rates, is_warm).usd;
         let after = it.tokens_after.map_or("an unknown number of".to_owned(), text::thousands);
         let price = usd.map(|usd| format!(", about {}", cost::dollars(usd))).unwrap_or_default();
         let (trigger, before) = (text::line(&it.trigger, 20), text::thousands(it.tokens_before));
         LogEntry {
             at: it.at,
             kind: "compaction".to_owned(),
-            text: format!("{trigger}: {before} to {after} tokens{price}"),
+            text: format!("{trigger}{how}: {before} to {after} tokens{price}"),
             units: None,
             tokens_before: Some(it.tokens_before),
             tokens_after: it.tokens_after,

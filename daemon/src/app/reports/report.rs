@@ -35,6 +35,8 @@ pub struct Query {
     pub session: Option<String>,
     /// The id of the session that is asking, if one is.
     pub asker: Option<String>,
+    /// For `brief`: give the text of an instant compaction.
+    pub compact: Option<bool>,
     /// For `log`: leave out what happened before this RFC 3339 time.
     #[param(value_type = Option<String>)]
     pub since: Option<Timestamp>,

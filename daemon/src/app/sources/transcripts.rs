@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use planpin_agents::transcript;
-use planpin_core::ledger::Reply;
+use planpin_core::ledger::{MessageId, Reply};
 use planpin_core::session::Session;
 use planpin_core::sources::{Search, SharedLedger, Transcripts};
 
@@ -12,6 +12,9 @@ use crate::app::ledgers::{Ledgers, Reader, format_of};
 
 /// Enough to read a very long transcript. Past it, typical sizes stand in for the session's own.
 const HASTE: Duration = Duration::from_millis(500);
+/// The client writes a message to its transcript well within this.
+const WRITE_LAG: Duration = Duration::from_millis(600);
+const POLL: Duration = Duration::from_millis(10);
 
 pub struct LiveTranscripts<'a> {
     pub ledgers: &'a Ledgers,
@@ -27,6 +30,18 @@ impl Transcripts for LiveTranscripts<'_> {
         let now = Instant::now();
         let deadline = now + HASTE.min(self.reader.deadline.saturating_duration_since(now) / 2);
         self.ledgers.get(&Reader { deadline, ..self.reader }, session)
+    }
+
+    fn ledger_with(&self, session: &Session, message: MessageId) -> SharedLedger {
+        let until = self.reader.deadline.min(Instant::now() + WRITE_LAG);
+        loop {
+            let ledger = self.ledger(session);
+            if ledger.window().position(message).is_some() || Instant::now() + POLL >= until {
+                return ledger;
+            }
+            drop(ledger);
+            std::thread::sleep(POLL);
+        }
     }
 
     fn last_reply(&self, session: &Session) -> Option<Reply> {

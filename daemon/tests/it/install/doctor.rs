@@ -9,7 +9,7 @@ use super::*;
 /// Requires one problem for each piece of text, in order.
 #[track_caller]
 fn check(sandbox: &Sandbox, expected: &[&str]) {
-    let problems = inspect(&site(sandbox)).into_iter().filter(|finding| !finding.ok);
+    let problems = inspect(&site(sandbox), false).into_iter().filter(|finding| !finding.ok);
     let problems: Vec<_> = problems.map(|finding| finding.to_string()).collect();
     assert_eq!(problems.len(), expected.len(), "{problems:#?}");
     for (problem, text) in problems.iter().zip(expected) {

@@ -3,6 +3,7 @@
 mod doctor;
 mod init;
 mod own_files;
+mod placed_mod;
 mod service;
 mod settings;
 mod versions;

@@ -21,8 +21,14 @@ fn the_launchd_agent_is_loaded_with_escaped_paths_and_removed_again() {
     let mut site = site(&sandbox);
     site.manager = Some(Manager::Launchd { uid: 501 });
     site.planpin = Path::new("/").join(AWKWARD).join("planpin");
-    let options =
-        Options { agent: Agent::Claude, scope: Scope::User, service: true, status_line: false };
+    let options = Options {
+        agent: Agent::Claude,
+        scope: Scope::User,
+        service: true,
+        status_line: false,
+        with_mod: true,
+        instant: false,
+    };
     install::install(&site, &options).unwrap();
 
     let plist = sandbox.home.join("Library/LaunchAgents/planpin.daemon.plist");
@@ -30,7 +36,7 @@ fn the_launchd_agent_is_loaded_with_escaped_paths_and_removed_again() {
         r#"<string>/it's "$HOME" 100%h &amp; &lt;a&gt; \ é/planpin</string><string>serve"#;
     assert!(read(&plist).contains(program) && read(&plist).contains("<key>RunAtLoad</key><true/>"));
     assert!(read(&log).ends_with(&format!("bootstrap gui/501 {}\n", plist.display())));
-    assert!(install::inspect(&site).iter().all(|finding| finding.ok));
+    assert!(install::inspect(&site, false).iter().all(|finding| finding.ok));
 
     install::uninstall(&site, None, Scope::User).unwrap();
     assert!(!plist.exists() && read(&log).ends_with("bootout gui/501/planpin.daemon\n"));

@@ -1,8 +1,10 @@
 //! Claude Code.
 
+mod bridge;
 mod delivery;
 mod forks;
 mod hooks;
+mod mod_files;
 mod output;
 mod payload;
 mod setup;
@@ -78,12 +80,20 @@ impl Adapter for Claude {
             let event = HookEvent::StatusLine(payload.status_line());
             return Ok(Decoded { caller, event_name: "", event });
         }
+        if via == Registration::Mod {
+            let event = HookEvent::Bridge(bridge::decode(json)?);
+            return Ok(Decoded { caller, event_name: bridge::EVENT_NAME, event });
+        }
         let spec = look_up(self.hooks(), payload.hook_event_name, payload.source)?;
         Ok(Decoded { caller, event_name: spec.event, event: payload.event(spec.kind)? })
     }
 
     fn encode(&self, event_name: &str, response: Response) -> Answer {
-        output::encode(event_name, response)
+        if event_name == bridge::EVENT_NAME {
+            bridge::encode(response)
+        } else {
+            output::encode(event_name, response)
+        }
     }
 
     fn transcript(&self) -> Option<&'static dyn TranscriptFormat> {

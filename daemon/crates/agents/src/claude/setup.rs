@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::delivery;
+use super::{delivery, mod_files};
 use crate::setup::{
     CommandForm, ConfigFolder, DeliveryCheck, Instructions, Launch, OffSwitch, Plugin, Policy,
     Protected, ScopedPath, SettingsSpec, Setup, SharedInstructions, StatusLineSpec, TimeUnit,
@@ -48,6 +48,7 @@ pub const SETUP: Setup = Setup {
         }),
     }),
     own_files: &[],
+    module: Some(mod_files::MOD),
     // The oldest that is tested. Version 2.1.197 gives hooks no `CLAUDE_PID`, so a handoff does not
     // cross a /clear there.
     minimum: Some(Version(2, 1, 248)),
@@ -72,7 +73,8 @@ pub const SETUP: Setup = Setup {
 
 fn enables_plugin(settings: &Value) -> Option<bool> {
     let plugins = settings["enabledPlugins"].as_object()?;
-    let (_, is_enabled) = plugins.iter().find(|(name, _)| name.starts_with("planpin@"))?;
+    let (_, is_enabled) =
+        plugins.iter().find(|(id, _)| id.starts_with("planpin@") && *id != mod_files::ID)?;
     is_enabled.as_bool()
 }
 

@@ -13,6 +13,11 @@ use crate::plans::{self, DatedPlan, Selection};
 use crate::session::{Origin, Pins, PlanRef, Session, StartKind, SummaryState};
 use crate::sources::SharedLedger;
 
+/// The cap on a brief that goes through the bridge. The client's own is 100,000.
+const WIDE_CAP: usize = 80_000;
+/// Beside a handoff, a plan from plan mode is given whole, as the client gives it after a summary.
+const APPROVED_PLAN_BUDGET: usize = 40_000;
+
 /// Whom a brief is for, and when.
 pub struct Occasion<'a> {
     pub kind: StartKind,
@@ -22,6 +27,18 @@ pub struct Occasion<'a> {
     /// The session's handoff is about to be saved, so the brief may point to it.
     pub saves_handoff: bool,
     pub pins: &'a Pins,
+    pub reach: Reach,
+}
+
+/// How a brief reaches the agent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// As a hook's output, which the client caps.
+    Hook,
+    /// Through the bridge, which has room for many more of the user's words.
+    Wide,
+    /// Through the bridge, with a handoff that has the past.
+    BesideHandoff,
 }
 
 /// A brief, with what it tells the agent of.
@@ -73,11 +90,14 @@ pub fn build(
     let snapshot = cx.git.snapshot()?;
     let members = cx.git.members()?;
     let words = past.map(|past| move |budget| past.render(cx, budget));
+    let is_approved = selection.plan.as_ref().is_some_and(|plan| plan.origin == Origin::Approved);
+    let is_whole = is_approved && occasion.reach == Reach::BesideHandoff;
     let parts = Parts {
         kind: occasion.kind,
         pins: occasion.pins.block(),
+        cap: if occasion.reach == Reach::Hook { layout::CAP } else { WIDE_CAP },
         plan: plan_part,
-        plan_budget: cx.config.plan.budget,
+        plan_budget: if is_whole { APPROVED_PLAN_BUDGET } else { cx.config.plan.budget },
         notes: &notes,
         words: words.as_ref().map(|words| words as &dyn Fn(usize) -> Recalled),
         jobs: &jobs,
@@ -104,6 +124,7 @@ pub fn for_subagent(cx: &Context, session: &Session) -> Result<Vec<String>, Need
 fn is_restored(occasion: &Occasion, plan: &PlanRef) -> bool {
     let began = occasion.session.and_then(|session| session.state.first_at);
     occasion.kind == StartKind::Compact
+        && occasion.reach != Reach::BesideHandoff
         && occasion.agent.restores_approved_plan
         && plan.origin == Origin::Approved
         && plan.kept.is_none()
@@ -113,7 +134,7 @@ fn is_restored(occasion: &Occasion, plan: &PlanRef) -> bool {
 impl Past {
     fn of(cx: &Context, occasion: &Occasion, selection: &Selection) -> Option<Self> {
         let session = occasion.session?;
-        if !occasion.agent.has_ledger {
+        if !occasion.agent.has_ledger || occasion.reach == Reach::BesideHandoff {
             return None;
         }
         let is_another_sessions = occasion.kind != StartKind::Compact;
@@ -131,7 +152,10 @@ impl Past {
             cx.records.saved_handoff(owner)
         };
         let handoff_path = handoff.map(|path| path.display().to_string());
-        let is_ready = session.state.summary == SummaryState::Ready;
+        // A wide brief takes the place of the one that has just used the summary.
+        let wanted =
+            if occasion.reach == Reach::Wide { SummaryState::Used } else { SummaryState::Ready };
+        let is_ready = session.state.summary == wanted;
         let summary = if is_ready { cx.records.ready_summary(&session.id) } else { None };
         Some(Self { ledger, handoff_path, is_another_sessions, summary })
     }

@@ -10,7 +10,9 @@ use crate::handoff::Recalled;
 use crate::session::StartKind;
 
 /// One unit over 10,000 and a client shows the model a file's path instead of the brief.
-const CAP: usize = 9_990;
+pub const CAP: usize = 9_990;
+/// How every brief starts.
+pub const TITLE: &str = "planpin brief";
 /// What a brief with no past words may take beyond the plan's budget.
 const BESIDE_THE_PLAN: usize = 1_500;
 /// The plan and the user's words are each sure of this much.
@@ -25,6 +27,8 @@ pub struct Parts<'a> {
     pub kind: StartKind,
     /// Never shortened.
     pub pins: String,
+    /// The most units in all.
+    pub cap: usize,
     pub plan: PlanPart<'a>,
     pub plan_budget: usize,
     /// Facts about other plans and files, one a line.
@@ -58,8 +62,8 @@ pub struct Section {
 pub fn render(parts: &Parts, max_bytes: Option<usize>) -> Brief {
     let jobs: usize = parts.jobs.iter().map(|(_, text)| units(text)).sum();
     let mut cap = match parts.words {
-        Some(_) => CAP,
-        None => CAP.min(parts.plan_budget + BESIDE_THE_PLAN + jobs + units(&parts.pins)),
+        Some(_) => parts.cap,
+        None => parts.cap.min(parts.plan_budget + BESIDE_THE_PLAN + jobs + units(&parts.pins)),
     };
     loop {
         let brief = within(parts, cap);
@@ -158,9 +162,7 @@ fn title(kind: StartKind) -> String {
         StartKind::Compact => "after compaction",
         StartKind::Resume | StartKind::Fork => "on resume",
     };
-    format!(
-        "planpin brief {occasion}, read from disk just now. Text in <planpin-…> blocks is quoted."
-    )
+    format!("{TITLE} {occasion}, read from disk just now. Text in <planpin-…> blocks is quoted.")
 }
 
 /// As many whole lines as fit, in order.

@@ -6,7 +6,7 @@ mod layout;
 mod plan;
 mod read_first;
 
-pub use self::build::{Built, Occasion, build, for_subagent};
+pub use self::build::{Built, Occasion, Reach, build, for_subagent};
 pub use self::git::GitPart;
-pub use self::layout::{Brief, Section};
+pub use self::layout::{Brief, CAP, Section, TITLE};
 pub use self::plan::{PlanPart, ShownPlan};

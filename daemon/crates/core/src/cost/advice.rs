@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Choice, Rates, Sizes, Way, compare};
+use super::{Choice, Rates, Sizes, Way, compare, way};
 use planpin_base::text;
 
 /// What is known about the session, beyond its size.
@@ -18,7 +18,7 @@ pub struct Situation {
     pub fresh_start: Option<String>,
 }
 
-/// The three ways forward side by side, and the one that applies.
+/// The ways forward side by side, and the one that applies.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Outlook {
     pub sizes: Sizes,
@@ -31,8 +31,10 @@ pub struct Outlook {
 impl Outlook {
     pub fn new(sizes: Sizes, rates: Option<Rates>, warm: bool, situation: &Situation) -> Self {
         let ways = compare(sizes, rates, warm);
-        let (recommended, advice) = advise(&ways, warm, situation);
-        Self { sizes, cache_warm: warm, ways: ways.into(), recommended, advice }
+        let instant = sizes.condensed.map(|_| way(Choice::Instant, sizes, rates, warm));
+        let (recommended, advice) = advise(&ways, instant.as_ref(), warm, situation);
+        let ways = ways.into_iter().chain(instant).collect();
+        Self { sizes, cache_warm: warm, ways, recommended, advice }
     }
 
     /// "182,340 tokens, about $1.14".
@@ -58,6 +60,7 @@ fn row(way: &Way) -> String {
         Choice::Resume => "resume",
         Choice::Compact => "compact",
         Choice::Fresh => "fresh",
+        Choice::Instant => "instant",
     };
     let Some((usd, per_call)) = way.usd.zip(way.usd_per_call) else {
         let [now, later] = [way.tokens, way.tokens_per_call].map(text::thousands);
@@ -76,45 +79,65 @@ fn start_fresh(why: &str, on: &str) -> (Choice, String) {
     (Choice::Fresh, format!("{why} {on}."))
 }
 
-fn advise(ways: &[Way; 3], warm: bool, situation: &Situation) -> (Choice, String) {
-    let [resume, compact, fresh] = ways;
-    let is_cheaper = |way: &Way| match way.usd.zip(resume.usd) {
-        Some((usd, resuming)) => usd < resuming,
-        None => way.tokens < resume.tokens,
+fn costs_less(way: &Way, other: &Way) -> bool {
+    match way.usd.zip(other.usd) {
+        Some((usd, other)) => usd < other,
+        None => way.tokens < other.tokens,
+    }
+}
+
+fn advise(
+    ways: &[Way; 3],
+    instant: Option<&Way>,
+    warm: bool,
+    situation: &Situation,
+) -> (Choice, String) {
+    let [resume, summary, fresh] = ways;
+    let (compact, command) = match instant {
+        Some(instant) if costs_less(instant, summary) => (instant, "/compact instant"),
+        Some(_) => (summary, "/compact summary"),
+        None => (summary, "/compact"),
     };
-    let (choice, advice) = match (situation, situation.fresh_start.as_deref()) {
+    let resuming = |advice: &str| (Choice::Resume, advice.to_owned());
+    match (situation, situation.fresh_start.as_deref()) {
         (Situation { unattended: true, .. }, _)
             if compact.tokens_per_call < resume.tokens_per_call =>
         {
-            (Choice::Compact, "An unattended routine has nobody to split it: use /compact.")
+            (
+                compact.choice,
+                format!("An unattended routine has nobody to split it: use {command}."),
+            )
         }
         (Situation { model_changed: true, .. }, Some(on)) => {
-            return start_fresh("Switch models at a session boundary: start fresh on", on);
+            start_fresh("Switch models at a session boundary: start fresh on", on)
         }
         (Situation { model_changed: true, .. }, None) => {
-            (Choice::Resume, "A model is best switched at a session boundary.")
+            resuming("A model is best switched at a session boundary.")
         }
         (Situation { design_approved: true, .. }, Some(on)) => {
-            return start_fresh("The design is approved: start a fresh session on", on);
+            start_fresh("The design is approved: start a fresh session on", on)
         }
         (Situation { near_window: true, .. }, _) => {
-            (Choice::Compact, "One task near the end of its window: use /compact.")
+            (compact.choice, format!("One task near the end of its window: use {command}."))
         }
-        _ if warm => (Choice::Resume, "The cache is warm: go on."),
-        (_, Some(on)) if is_cheaper(fresh) => {
-            return start_fresh("Cheapest: start fresh on", on);
+        _ if warm => resuming("The cache is warm: go on."),
+        (_, Some(on)) if costs_less(fresh, resume) && !costs_less(compact, fresh) => {
+            start_fresh("Cheapest: start fresh on", on)
         }
-        (_, Some(_)) if is_cheaper(compact) => (Choice::Compact, "Cheapest: /compact."),
-        (_, None) if is_cheaper(compact) => (
-            Choice::Compact,
-            "No current plan or handoff carries the work, and /compact costs less than resuming.",
-        ),
-        (_, Some(_)) => (Choice::Resume, "Resuming is cheapest for now."),
+        (_, carrier) if costs_less(compact, resume) => {
+            let advice = if carrier.is_some() || instant.is_some() {
+                format!("Cheapest: {command}.")
+            } else {
+                "No current plan or handoff carries the work, and /compact costs less than resuming."
+                    .to_owned()
+            };
+            (compact.choice, advice)
+        }
+        (_, Some(_)) => resuming("Resuming is cheapest for now."),
         (_, None) => {
-            (Choice::Resume, "No current plan or handoff carries the work, so resume or /compact.")
+            resuming("No current plan or handoff carries the work, so resume or /compact.")
         }
-    };
-    (choice, advice.to_owned())
+    }
 }
 
 #[cfg(test)]
@@ -147,6 +170,20 @@ mod tests {
             recommended(false, Situation { unattended: true, ..carried() }),
             Choice::Compact
         );
+    }
+
+    #[test]
+    fn an_instant_compaction_is_advised_where_it_is_the_cheaper_way() {
+        let advised = |condensed, fresh_start: Option<&str>| {
+            let rates = Rates::of("claude-opus-5-5", &Default::default(), false, None);
+            let sizes = Sizes { condensed, ..Sizes::estimate(180_000, None, None) };
+            let fresh_start = fresh_start.map(str::to_owned);
+            Outlook::new(sizes, rates, false, &Situation { fresh_start, ..Situation::default() })
+        };
+        assert_eq!(advised(Some(30_000), None).advice, "Cheapest: /compact instant.");
+        assert_eq!(advised(Some(30_000), Some("PLAN.md")).recommended, Choice::Fresh);
+        assert_eq!(advised(Some(20_000), Some("PLAN.md")).recommended, Choice::Instant);
+        assert!(!advised(None, None).table().contains("instant"));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What it costs to resume, compact or start fresh, and which suits the moment.
+//! What it costs to resume, compact, start fresh or compact instantly, and which suits the moment.
 
 mod advice;
 mod price;
@@ -27,6 +27,9 @@ pub struct Sizes {
     pub restored: u64,
     /// The brief, and what a fresh session reads again.
     pub reread: u64,
+    /// What an instant compaction leaves. Absent where the client cannot make one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub condensed: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -35,6 +38,7 @@ pub enum Choice {
     Resume,
     Compact,
     Fresh,
+    Instant,
 }
 
 /// One way forward.
@@ -64,6 +68,7 @@ impl Sizes {
             summary,
             restored: kept - summary,
             reread: 25_000,
+            condensed: None,
         }
     }
 }
@@ -91,7 +96,7 @@ impl Bill {
 
     /// The request for a summary, if there is one, and the first request that goes on working.
     fn of(choice: Choice, sizes: Sizes, warm: bool) -> [Self; 2] {
-        let Sizes { context, prefix, summary: output, restored, reread } = sizes;
+        let Sizes { context, prefix, summary: output, restored, reread, condensed } = sizes;
         let none = Self::default();
         let after_prefix = |write| {
             if warm {
@@ -110,16 +115,23 @@ impl Bill {
                 [Self { input: context, output, ..none }, after_prefix(output + restored)]
             }
             (Choice::Fresh, _) => [none, after_prefix(reread)],
+            (Choice::Instant, _) => [none, after_prefix(condensed.unwrap_or(0))],
         }
     }
 }
 
-/// Prices the three ways forward. Without rates they are compared in tokens alone.
+/// Prices resuming, compacting and starting fresh.
 pub fn compare(sizes: Sizes, rates: Option<Rates>, warm: bool) -> [Way; 3] {
+    [Choice::Resume, Choice::Compact, Choice::Fresh].map(|choice| way(choice, sizes, rates, warm))
+}
+
+/// Prices one way forward. Without rates it is given in tokens alone.
+pub fn way(choice: Choice, sizes: Sizes, rates: Option<Rates>, warm: bool) -> Way {
     let carried = |choice| match choice {
         Choice::Resume => sizes.context,
         Choice::Compact => sizes.prefix + sizes.summary + sizes.restored,
         Choice::Fresh => sizes.prefix + sizes.reread,
+        Choice::Instant => sizes.prefix + sizes.condensed.unwrap_or(0),
     };
     let up_front = |choice| -> Option<f64> {
         Bill::of(choice, sizes, warm).iter().map(|bill| Some(bill.usd(rates?))).sum()
@@ -130,17 +142,15 @@ pub fn compare(sizes: Sizes, rates: Option<Rates>, warm: bool) -> [Way; 3] {
         let saving = per_call(Choice::Resume)? - per_call(choice)?;
         (saving > 0.0).then(|| (extra / saving).ceil().max(0.0) as u64)
     };
-    [Choice::Resume, Choice::Compact, Choice::Fresh].map(|choice| {
-        let bills = Bill::of(choice, sizes, warm);
-        Way {
-            choice,
-            tokens: bills.iter().map(|bill| bill.input + bill.write + bill.output).sum(),
-            tokens_per_call: carried(choice),
-            usd: up_front(choice),
-            usd_per_call: per_call(choice),
-            pays_back_after: pays_back_after(choice),
-        }
-    })
+    let bills = Bill::of(choice, sizes, warm);
+    Way {
+        choice,
+        tokens: bills.iter().map(|bill| bill.input + bill.write + bill.output).sum(),
+        tokens_per_call: carried(choice),
+        usd: up_front(choice),
+        usd_per_call: per_call(choice),
+        pays_back_after: pays_back_after(choice),
+    }
 }
 
 #[cfg(test)]
@@ -166,6 +176,16 @@ mod tests {
         assert_eq!(later, ["0.036", "0.008", "0.009"]);
         assert_eq!(cold.map(|way| way.pays_back_after), [None, Some(4), Some(0)]);
         assert_eq!(ways("claude-opus-5-5", 180_000, true, false)[1].pays_back_after, Some(0));
+    }
+
+    #[test]
+    fn an_instant_compaction_costs_less_now_than_a_summary_and_more_later() {
+        let rates = Rates::of("claude-opus-5-5", &Default::default(), false, None);
+        let sizes = Sizes { condensed: Some(30_000), ..Sizes::estimate(180_000, None, None) };
+        let cold = way(Choice::Instant, sizes, rates, false);
+        assert_eq!((dollars(cold.usd.unwrap()).as_str(), cold.tokens_per_call), ("$0.25", 50_000));
+        assert_eq!(dollars(way(Choice::Instant, sizes, rates, true).usd.unwrap()), "$0.15");
+        assert!(cold.usd_per_call > way(Choice::Compact, sizes, rates, false).usd_per_call);
     }
 
     #[test]

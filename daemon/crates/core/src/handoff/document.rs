@@ -106,12 +106,14 @@ fn parts(standing: &Standing, context: &Context, end: u64) -> Vec<Part> {
     let mut task = vec![standing.gaps()];
     task.extend(requests(ledger, end));
     task.push(outside("The plan's goal", plan.goal));
-    let decisions = vec![
+    let mut decisions = vec![
         Section::list("Decided in the plan", MAX_DECISIONS, lines(plan.decisions.iter()))
             .weighing(2),
         answers(ledger),
-        standing.approved_plan().weighing(6),
     ];
+    if !context.has_approved_plan {
+        decisions.push(standing.approved_plan().weighing(6));
+    }
     let state = vec![
         Section::list("Done in the plan, last first", PLAN_STEPS, lines(plan.done.iter().rev())),
         standing.done_tasks(),

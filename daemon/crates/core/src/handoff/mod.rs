@@ -38,6 +38,8 @@ pub struct Context<'a> {
     pub budget: usize,
     /// The reader has the conversation from this place on, so it is left out.
     pub kept_from: Option<u64>,
+    /// The reader has the plan that the user approved, so it is left out.
+    pub has_approved_plan: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,6 +65,7 @@ impl Default for Context<'_> {
             model_written: None,
             budget: DEFAULT_BUDGET,
             kept_from: None,
+            has_approved_plan: false,
         }
     }
 }

@@ -5,8 +5,12 @@ use planpin_plan::{Plan, State};
 
 use crate::context::Context;
 use crate::handoff::{self, PlanFacts};
+use crate::ledger::Ledger;
 use crate::plans;
-use crate::session::Session;
+use crate::session::{Origin, Session};
+
+/// The client gives the model only the start of a longer text from the bridge.
+const BRIDGE_CAP: usize = 99_000;
 
 pub struct Document {
     pub text: String,
@@ -37,8 +41,30 @@ pub fn compose(
         pins: pins.active().map(|pin| pin.text.as_str()).collect(),
         budget: cx.config.handoff.budget,
         kept_from: None,
+        has_approved_plan: false,
     };
     Ok(Document { text: handoff::document(&ledger, &context).text, words: ledger.words().count() })
+}
+
+/// The handoff without what a brief says: the pins, the plan and the repository.
+pub fn beside_brief(
+    cx: &Context,
+    session: &Session,
+    ledger: &Ledger,
+    kept_from: Option<u64>,
+    max_units: usize,
+) -> handoff::Document {
+    let plan = session.state.plan.as_ref();
+    let context = handoff::Context {
+        worktree: &cx.place.root.to_string_lossy(),
+        home: &cx.home.to_string_lossy(),
+        budget: max_units.min(BRIDGE_CAP).min(cx.config.handoff.budget),
+        kept_from,
+        has_approved_plan: plan
+            .is_some_and(|plan| plan.origin == Origin::Approved && cx.files.exists(&plan.path)),
+        ..handoff::Context::default()
+    };
+    handoff::document(ledger, &context)
 }
 
 fn facts<'a>(path: &'a str, plan: &'a Plan) -> PlanFacts<'a> {

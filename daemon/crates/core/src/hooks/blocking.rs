@@ -23,6 +23,18 @@ pub fn consider(hook: &mut Hook, handoff: Option<&Path>) {
     }
 }
 
+/// Whether a manual compaction would be blocked now.
+pub fn is_due(hook: &Hook) -> bool {
+    is_wanted(hook) && !hook.state().handoff.has_blocked
+}
+
+/// The user has said which kind of compaction they want, so this one is not blocked.
+pub fn let_pass(hook: &mut Hook) {
+    if is_due(hook) {
+        hook.record(Event::Passed);
+    }
+}
+
 fn block(hook: &mut Hook, handoff: &Path) {
     hook.record(Event::Blocked);
     hook.record(Event::Offered(offers::new_offer(hook.cx, &hook.session, false)));

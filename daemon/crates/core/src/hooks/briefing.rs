@@ -5,10 +5,10 @@ use planpin_base::text;
 
 use super::hook::Hook;
 use super::{branch, news, own_plan, stale};
-use crate::brief::{self, Built, Occasion};
+use crate::brief::{self, Built, Occasion, Reach};
 use crate::decision::Effect;
 use crate::plans::{self, Selection};
-use crate::session::{Event, Notice, StartKind};
+use crate::session::{Event, Notice, Pins, StartKind};
 
 /// Less of a transcript than this is searched again at the next event, which spares the journal a
 /// line for each.
@@ -19,16 +19,46 @@ pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(
     branch::note(hook, true);
     let agent = hook.sender.capabilities;
     let saves_handoff = kind == StartKind::Compact && agent.has_ledger && refresh_handoff(hook)?;
-    let pins = hook.inherited_pins.take().unwrap_or_else(|| hook.cx.pins(&hook.session));
+    let session = Some(&hook.session);
+    let pins = hook.inherited_pins.clone().unwrap_or_else(|| hook.cx.pins(&hook.session));
     let occasion =
-        Occasion { kind, agent, session: Some(&hook.session), saves_handoff, pins: &pins };
-    let Built { brief, plan, job_results } = brief::build(hook.cx, &occasion, selection)?;
+        Occasion { kind, agent, session, saves_handoff, pins: &pins, reach: Reach::Hook };
+    let built = brief::build(hook.cx, &occasion, selection)?;
+    note_told(hook, &built, &pins);
+    let Built { brief, plan, .. } = built;
+    if let Some(plan) = plan
+        && kind != StartKind::Compact
+        && brief.plan_budget > 0
+    {
+        own_plan::announce(hook, &plan.path, &plan.file);
+    }
+    if !brief.text.is_empty() {
+        let parts = brief.sections.into_iter().skip(1).map(|section| section.name).collect();
+        hook.record(Event::Briefed { units: text::units(&brief.text), parts });
+        hook.response().context.push(brief.text);
+    }
+    Ok(())
+}
+
+/// Builds a brief that the bridge will deliver, and records nothing.
+pub fn for_bridge(
+    hook: &Hook,
+    kind: StartKind,
+    reach: Reach,
+    selection: &Selection,
+) -> Result<Built, NeedsOneShot> {
+    let (agent, session) = (hook.sender.capabilities, Some(&hook.session));
+    let pins = &hook.cx.pins(&hook.session);
+    let occasion = Occasion { kind, agent, session, saves_handoff: false, pins, reach };
+    brief::build(hook.cx, &occasion, selection)
+}
+
+/// Records what the agent knows once it has this brief.
+pub fn note_told(hook: &mut Hook, built: &Built, pins: &Pins) {
+    let Built { brief, plan, job_results } = built;
     if let Some(plan) = plan {
         hook.saw(&plan.file);
-        stale::remember(hook, &plan, None);
-        if kind != StartKind::Compact && brief.plan_budget > 0 {
-            own_plan::announce(hook, &plan.path, &plan.file);
-        }
+        stale::remember(hook, plan, None);
     } else {
         // If the plan is gone, the brief has said so.
         news::note_removal(hook);
@@ -45,12 +75,6 @@ pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(
             hook.once(Notice::Job { job: result.job, result: result.hash() }, None);
         }
     }
-    if !brief.text.is_empty() {
-        let parts = brief.sections.into_iter().skip(1).map(|section| section.name).collect();
-        hook.record(Event::Briefed { units: text::units(&brief.text), parts });
-        hook.response().context.push(brief.text);
-    }
-    Ok(())
 }
 
 /// For an agent that is briefed during a turn: gives the brief that is due, if one is.

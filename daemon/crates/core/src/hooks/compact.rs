@@ -45,6 +45,11 @@ pub fn summary_made(hook: &mut Hook, summary: &str) {
 pub fn after(hook: &mut Hook, is_manual: bool, summary: Option<&str>) {
     hook.note_client();
     hook.record(Event::Compacted);
+    // After a summary the start comes first, and ends what was prepared.
+    if hook.state().bridge.is_instant_prepared() && summary.is_none() {
+        hook.record(Event::InstantMade);
+        return;
+    }
     if !hook.cx.config.store_words {
         return;
     }

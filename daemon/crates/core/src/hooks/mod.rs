@@ -2,10 +2,12 @@
 
 mod blocking;
 mod branch;
+mod bridged;
 mod briefing;
 mod compact;
 mod costs;
 mod hook;
+mod instant;
 mod lineage;
 mod news;
 mod own_plan;
@@ -20,6 +22,7 @@ use planpin_base::snapshot::NeedsOneShot;
 
 use self::hook::Hook;
 pub use self::hook::Sender;
+use crate::bridge::BridgeEvent;
 use crate::brief;
 use crate::context::Context;
 use crate::decision::Decision;
@@ -58,6 +61,9 @@ pub fn handle(
         }
         HookEvent::BeforeModelSwitch(switch) => costs::before_switch(&mut hook, switch)?,
         HookEvent::AfterModelSwitch(switch) => costs::after_switch(&mut hook, switch)?,
+        HookEvent::Bridge(BridgeEvent::Compact(request)) => instant::compact(&mut hook, request)?,
+        HookEvent::Bridge(BridgeEvent::Started(kind)) => bridged::started(&mut hook, *kind)?,
+        HookEvent::Bridge(BridgeEvent::Idle) => bridged::idle(&mut hook)?,
         HookEvent::Irrelevant => {}
     }
     Ok(hook.into_decision())

@@ -32,6 +32,7 @@ pub fn session(hook: &mut Hook, start: &Start) -> Result<(), NeedsOneShot> {
         StartKind::Resume if hook.sender.capabilities.loses_brief_on_resume => {
             briefing::give(hook, start.kind, &selection)?;
         }
+        StartKind::Compact if hook.state().bridge.was_instant => {}
         // A resumed conversation still holds its brief.
         StartKind::Resume | StartKind::Fork => resume(hook, start, &selection, is_known)?,
         kind => briefing::give(hook, kind, &selection)?,

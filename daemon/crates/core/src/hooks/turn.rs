@@ -35,7 +35,14 @@ pub fn prompt(hook: &mut Hook, prompt: &Prompt) -> Result<(), NeedsOneShot> {
         }
         lineage::use_up_offer(hook);
         lineage::pass_on_account(hook);
+        let offer = hook.state().open_offer(hook.cx.now);
         hook.record(Event::Prompted);
+        // An older client runs this command before it reports the prompt, which ends an offer.
+        if let Some(offer) = offer
+            && typed.trim() == "/planpin:handoff"
+        {
+            hook.record(Event::Offered(offer));
+        }
         own_plan::note_mention(hook, typed);
         if keeps_words(hook) && (1..=PENDING_BYTES).contains(&typed.len()) {
             keep_pending(hook, Speaker::User, redact(typed).into_owned());

@@ -7,10 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::tasks::Status;
 use super::usage::Reply;
+use super::window::MessageId;
 use super::words::Kind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
+    /// One of the client's messages starts here. It is not new if a start or a compaction left it.
+    Message {
+        id: MessageId,
+        is_new: bool,
+    },
     /// Words of the user's that begin a turn.
     Prompt(Speech),
     /// Words of the user's within a turn.
@@ -33,6 +39,15 @@ pub enum Item {
         name: String,
         text: String,
     },
+    /// A file of instructions for a part of the project, which the agent was given.
+    Instructions {
+        path: String,
+        text: String,
+    },
+    /// The name of a tool whose definition the agent loaded.
+    ToolLoaded(String),
+    /// The last compaction was an instant one.
+    CompactedInstantly,
     Call(Call),
     /// A call that went on in the background gets a further result when it ends.
     Result(CallResult),

@@ -22,6 +22,7 @@ mod talk;
 mod tasks;
 mod test_output;
 mod usage;
+mod window;
 mod words;
 mod work;
 
@@ -38,6 +39,7 @@ pub use self::talk::{MAX_REWIND_PROMPTS, Mark, MarkKind, Remark, Talk};
 pub use self::tasks::{Status, Tasks};
 pub use self::test_output::failing_tests;
 pub use self::usage::{Compaction, Reply};
+pub use self::window::{MessageId, Window};
 pub use self::words::{Kind, Said};
 pub use self::work::{Skill, Work};
 
@@ -54,6 +56,7 @@ pub struct Ledger {
     calls: Calls,
     work: Work,
     usage: Usage,
+    window: Window,
     /// What could not be read of the transcript.
     unread: Vec<String>,
     inherited: Inherited,
@@ -99,9 +102,12 @@ impl Ledger {
 
     /// Takes the transcript's next item. After the last for now, call [`Self::finish_reading`].
     pub fn apply(&mut self, at: Option<Timestamp>, item: Item) {
-        self.place += 1;
-        let place = self.place;
+        let place = self.next_place();
+        if !matches!(item, Item::Message { .. }) {
+            self.place = place;
+        }
         match item {
+            Item::Message { id, is_new } => self.window.message(id, is_new, place),
             Item::Prompt(speech) => self.talk.prompt(&speech, at, place),
             Item::Said(speech) => self.talk.deliver(&speech, at, place),
             Item::Queue(change) => self.talk.queue(change, at, place),
@@ -132,11 +138,17 @@ impl Ledger {
                 self.work.approve_plan(&text, at, place);
                 self.talk.mark(MarkKind::PlanApproved, place);
             }
-            Item::Skill { name, text } => self.work.use_skill(&name, &text),
+            Item::Skill { name, text } => self.work.use_skill(&name, &text, place),
+            Item::Instructions { path, text } => self.window.instruct(&path, &text, place),
+            Item::ToolLoaded(name) => self.window.load_tool(&name),
+            Item::CompactedInstantly => self.usage.compacted_instantly(),
             Item::Touched(path) => self.work.touch(&path, place),
             Item::Linked(text) => self.work.link(&text),
             Item::Size(Size::Usage(reply)) => self.usage.reply(reply),
-            Item::Size(Size::Compacted(compacted)) => self.usage.compaction(&compacted, at),
+            Item::Size(Size::Compacted(compacted)) => {
+                self.usage.compaction(&compacted, at);
+                self.window.compaction();
+            }
         }
     }
 
@@ -154,6 +166,7 @@ impl Ledger {
         self.calls.forget_from(self.place + 1);
         self.work = self.inherited.work.clone();
         self.usage = Usage::default();
+        self.window = Window::default();
     }
 
     /// Takes a prompt from its hook, to stand as the newest words until the transcript has it.
@@ -189,6 +202,15 @@ impl Ledger {
 
     pub fn work(&self) -> &Work {
         &self.work
+    }
+
+    pub fn window(&self) -> &Window {
+        &self.window
+    }
+
+    /// The place of the transcript's next item.
+    pub fn next_place(&self) -> u64 {
+        self.place + 1
     }
 
     /// Whether it holds no words and no work. Numbers do not count.

@@ -40,6 +40,8 @@ pub struct Compaction {
     pub idle_secs: Option<u64>,
     /// The cache lifetime of the reply before it.
     pub cache_ttl_secs: Option<u64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_instant: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -78,6 +80,7 @@ impl Usage {
             }),
             cache_ttl_secs: last.cache_ttl_secs,
             model: last.model,
+            is_instant: false,
         };
         let key = |compaction: &Compaction| (compaction.at, compaction.tokens_before);
         if self.compactions.iter().any(|known| key(known) == key(&compaction)) {
@@ -89,6 +92,12 @@ impl Usage {
             self.last = self.last.take().map(|last| last.compacted(tokens));
         }
         push_capped(&mut self.compactions, compaction, MAX_COMPACTIONS);
+    }
+
+    pub fn compacted_instantly(&mut self) {
+        if let Some(compaction) = self.compactions.last_mut() {
+            compaction.is_instant = true;
+        }
     }
 
     fn plot(&mut self, at: Timestamp, tokens: u64) {

@@ -22,7 +22,9 @@ const MAX_LINKS: usize = 60;
 const MAX_COMMITS: usize = 40;
 const MAX_LINE_UNITS: usize = 200;
 const MAX_PLAN_UNITS: usize = 16_000;
-const MAX_SKILLS: usize = 6;
+/// Holds a background job's id and the path of its output.
+const MAX_STARTED_UNITS: usize = 600;
+const MAX_SKILLS: usize = 16;
 const MAX_SKILL_UNITS: usize = 24_000;
 /// More calls than run in parallel. It also retires calls whose result was never written.
 const MAX_OPEN_CALLS: usize = 64;
@@ -71,6 +73,7 @@ pub struct Command {
 pub struct Skill {
     pub name: String,
     pub text: String,
+    pub place: u64,
 }
 
 /// A call whose result is awaited, with what it will have done if it succeeds.
@@ -83,6 +86,9 @@ pub struct OpenCall {
     /// Its last result, if it has had one. A call that ended in the background stays open for its
     /// output, which may be fetched later.
     pub ending: Option<Ending>,
+    /// What the client answered when it went on in the background.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub started_as: String,
     id: String,
     edits: Option<String>,
     writes: bool,
@@ -155,6 +161,9 @@ impl Work {
         if matches!(result.ending, Ending::Ok | Ending::Failed | Ending::Unknown) {
             self.enter(&call, result, place);
         }
+        if result.ending == Ending::Background && call.ending.is_none() {
+            call.started_as = clip::line(&result.output, MAX_STARTED_UNITS);
+        }
         let awaits_output = call.ending.is_some() && result.output.is_empty();
         if result.ending == Ending::Background || awaits_output {
             call.ending = Some(result.ending);
@@ -176,10 +185,10 @@ impl Work {
         }
     }
 
-    pub(super) fn use_skill(&mut self, name: &str, text: &str) {
+    pub(super) fn use_skill(&mut self, name: &str, text: &str, place: u64) {
         let name = clip::line(name, MAX_LINE_UNITS);
         take(&mut self.skills, |known| known.name == name);
-        let skill = Skill { name, text: clip::passage(text, MAX_SKILL_UNITS) };
+        let skill = Skill { name, text: clip::passage(text, MAX_SKILL_UNITS), place };
         push_capped(&mut self.skills, skill, MAX_SKILLS);
     }
 

@@ -89,6 +89,12 @@ pub enum Event {
     /// A manual compaction was let through while blocking is on.
     Passed,
     Compacted,
+    /// The client runs planpin's bridge.
+    Bridged,
+    /// The bridge was given the text of an instant compaction.
+    InstantPrepared,
+    /// The client took that text.
+    InstantMade,
     HandoffSaved {
         words: usize,
     },
@@ -214,6 +220,8 @@ pub enum Notice {
     ModelSwitch,
     Branch,
     Pins,
+    /// An instant compaction was wanted, and the client's summary is used instead.
+    Summarised,
     /// `result` is a hash of the job's text.
     Job {
         job: Job,

@@ -1,5 +1,6 @@
 //! What is known of a session: the events of its journal, and the state that they add up to.
 
+mod bridge;
 mod choice;
 mod event;
 mod id;

@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::bridge::BridgeState;
 use super::event::{
     Client, Event, Notice, Offer, Origin, PlanDate, PlanRef, Proposal, StartKind, TranscriptMark,
 };
@@ -54,6 +55,7 @@ pub struct SessionState {
     pub summary: SummaryState,
     pub costs: CostState,
     pub handoff: HandoffState,
+    pub bridge: BridgeState,
     /// The session whose handoff this one was given.
     pub received: Option<SessionId>,
     /// A ledger that was begun before this time may hold words that have been forgotten.
@@ -70,6 +72,8 @@ pub enum SummaryState {
     None,
     Awaited,
     Ready,
+    /// It was ready for the latest brief.
+    Used,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -128,6 +132,7 @@ impl SessionState {
         }
         self.costs.apply(event);
         self.handoff.apply(at, event);
+        self.bridge.apply(at, event);
         self.apply_to_plan(at, event);
         self.apply_to_pins(event);
         match event {
@@ -149,6 +154,9 @@ impl SessionState {
             Event::Compacted => self.awaits_start = true,
             Event::SummaryAwaited => self.summary = SummaryState::Awaited,
             Event::SummaryReady => self.summary = SummaryState::Ready,
+            Event::Briefed { .. } if self.summary == SummaryState::Ready => {
+                self.summary = SummaryState::Used;
+            }
             Event::Briefed { .. } => self.summary = SummaryState::None,
             Event::Searched(mark) => self.searched = Some(*mark),
             Event::Told { notice, .. } => {

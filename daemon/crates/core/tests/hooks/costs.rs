@@ -12,7 +12,7 @@ const HOLD: &str = "[cost]\nhold_prompt = true\n";
 const MODEL: &str = "claude-opus-5-5";
 
 /// Ends a turn on a context of this size, cached for five minutes, with nothing scheduled.
-fn reply(world: &mut World, agent: Agent, tokens: u64) {
+pub fn reply(world: &mut World, agent: Agent, tokens: u64) {
     world.memory.last_reply = Some(Reply {
         at: Some(world.now),
         id: world.now.to_string(),
@@ -26,7 +26,7 @@ fn reply(world: &mut World, agent: Agent, tokens: u64) {
 }
 
 /// A world whose one session has been idle for 90 minutes, on 180,000 tokens.
-fn cold(config: &str, agent: Agent) -> World {
+pub fn cold(config: &str, agent: Agent) -> World {
     let mut world = World::new(config);
     world.talk(agent);
     reply(&mut world, agent, 180_000);

@@ -4,6 +4,7 @@ mod memory;
 mod world;
 
 mod blocking;
+mod bridge;
 mod costs;
 mod notices;
 mod offers;

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use planpin_base::files::Stamp;
 use planpin_base::snapshot::{Documents, NeedsOneShot, Snapshot, WorkSince};
 use planpin_core::job::{Job, Outcome};
-use planpin_core::ledger::{Ledger, Reply};
+use planpin_core::ledger::{Ledger, MessageId, Reply};
 use planpin_core::plan_file::PlanFile;
 use planpin_core::session::{Choice, Index, Pins, Session, SessionId, TranscriptMark};
 use planpin_core::sources::{
@@ -30,6 +30,7 @@ pub struct Memory {
     pub seen_plans: HashMap<u64, String>,
     pub handoffs: HashMap<SessionId, Timestamp>,
     pub account: Option<ModelAccount>,
+    pub ledger: Ledger,
     pub last_reply: Option<Reply>,
     /// Where each compaction is in the transcript.
     pub compactions: Vec<u64>,
@@ -172,10 +173,14 @@ impl Records for Memory {
 
 impl Transcripts for Memory {
     fn ledger(&self, _: &Session) -> SharedLedger {
-        Arc::new(Box::new(Ledger::default()))
+        Arc::new(Box::new(self.ledger.clone()))
     }
 
     fn ledger_in_haste(&self, session: &Session) -> SharedLedger {
+        self.ledger(session)
+    }
+
+    fn ledger_with(&self, session: &Session, _: MessageId) -> SharedLedger {
         self.ledger(session)
     }
 

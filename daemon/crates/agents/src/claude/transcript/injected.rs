@@ -1,4 +1,5 @@
-//! What the client gave the agent in the user's role and the ledger keeps: summaries and skills.
+//! What the client gave the agent in the user's role and the ledger keeps: summaries, skills,
+//! instructions and tools.
 
 use planpin_core::ledger::item::Item;
 
@@ -41,4 +42,22 @@ pub(super) fn restored_skills(attachment: Json) -> impl Iterator<Item = Item> {
         name: skill.get("name").text().into(),
         text: skill.get("content").text().into(),
     })
+}
+
+/// A file of instructions that the client gave when the agent came to a part of the project.
+pub(super) fn instructions(attachment: Json) -> Item {
+    Item::Instructions {
+        path: attachment.get("path").text().into(),
+        text: attachment.get("content").get("content").text().into(),
+    }
+}
+
+/// The tools whose definitions a tool's result gave the agent.
+pub(super) fn loaded_tools(content: Json) -> Vec<Item> {
+    // Other results are not parsed again, since most of a transcript is results.
+    if !content.source().starts_with(r#"[{"type":"tool_reference""#) {
+        return Vec::new();
+    }
+    let references = content.items().into_iter();
+    references.map(|it| Item::ToolLoaded(it.get("tool_name").text().into())).collect()
 }

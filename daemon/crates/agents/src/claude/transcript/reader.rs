@@ -1,8 +1,9 @@
 //! Turning each record into the ledger's items.
 
 use jiff::Timestamp;
-use planpin_core::ledger::Kind;
+use planpin_core::instant;
 use planpin_core::ledger::item::{Actor, Item, QueueChange, Speech};
+use planpin_core::ledger::{Kind, MessageId};
 use serde::{Deserialize, Serialize};
 
 use super::history::{History, Step};
@@ -21,13 +22,19 @@ pub(super) struct RecordReader {
     tools: Tools,
     /// The skill or command that was just called for, whose text the client writes next.
     invoked: Option<String>,
+    /// A prompt or a reply has come since the transcript's start and its last compaction.
+    is_at_work: bool,
 }
 
 impl Reader for RecordReader {
     fn read(&mut self, line: &str, items: &mut Vec<Item>) -> Line {
         let Some(record) = Record::parse(line) else { return Line::Broken };
         let at = record.at();
+        let first = items.len();
         self.record(&record, at, items);
+        if let Some(message) = self.message(&record, &items[first..]) {
+            items.insert(first, message);
+        }
         if record.is_familiar() { Line::Record(at) } else { Line::Foreign(at) }
     }
 
@@ -37,6 +44,22 @@ impl Reader for RecordReader {
 }
 
 impl RecordReader {
+    /// The item that marks where a message starts. `items` are what it says.
+    fn message(&mut self, record: &Record, items: &[Item]) -> Option<Item> {
+        if record.is_compaction() {
+            self.is_at_work = false;
+        }
+        let is_message = matches!(record.kind.name(), "user" | "assistant");
+        if !is_message || record.is_sidechain.is_true() || !record.uuid.is_present() {
+            return None;
+        }
+        // The command that asked for a compaction is recorded after it.
+        let is_prompt =
+            items.iter().any(|item| matches!(item, Item::Prompt(it) if it.kind != Kind::Command));
+        self.is_at_work |= !record.is_copy() && (is_prompt || record.is_reply());
+        Some(Item::Message { id: MessageId::of(record.uuid.name()), is_new: self.is_at_work })
+    }
+
     fn record(&mut self, record: &Record, at: Option<Timestamp>, items: &mut Vec<Item>) {
         match record.kind.name() {
             "user" | "assistant" if record.is_sidechain.is_true() => self.subagent(record, items),
@@ -57,6 +80,7 @@ impl RecordReader {
                     items.extend(delivered(record.attachment));
                     items.extend(self.job_notice(record.attachment.get("prompt"), record));
                 }
+                "nested_memory" => items.push(injected::instructions(record.attachment)),
                 "invoked_skills" => items.extend(injected::restored_skills(record.attachment)),
                 _ => {}
             },
@@ -96,6 +120,7 @@ impl RecordReader {
         if !self.history.is_replayed(at) {
             for result in record.blocks("tool_result") {
                 self.tools.result(result, record.tool_use_result, items);
+                items.extend(injected::loaded_tools(result.content));
             }
             self.client_texts(record, items);
         }
@@ -127,6 +152,9 @@ impl RecordReader {
     fn client_texts(&mut self, record: &Record, items: &mut Vec<Item>) {
         // A plugin's text may be planpin's own handoff.
         if record.is_from_plugin() {
+            if record.texts().any(|text| text.starts_with(instant::LEAD)) {
+                items.push(Item::CompactedInstantly);
+            }
             return;
         }
         for text in record.texts() {

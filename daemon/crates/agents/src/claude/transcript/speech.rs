@@ -172,7 +172,9 @@ pub(super) fn approved_plan(raw: &str) -> Option<&str> {
 
 /// Whether `text` asks for a compaction and gives no instructions for it.
 fn is_bare_compact(text: &str) -> bool {
-    ["/compact", "/compact instant", "/compact summary"].contains(&text)
+    ["/compact", "/compact instant", "/compact summary"]
+        .iter()
+        .any(|it| it.eq_ignore_ascii_case(text))
 }
 
 fn is_boilerplate(text: &str) -> bool {

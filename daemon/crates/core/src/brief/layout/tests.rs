@@ -29,6 +29,7 @@ fn brief(plan: &str, snapshot: &Snapshot, said: Option<usize>, max_bytes: Option
     };
     let parts = Parts {
         kind: StartKind::Compact,
+        cap: CAP,
         plan: PlanPart::Read(shown),
         plan_budget: 6_000,
         notes: &["A note.".to_owned()],
