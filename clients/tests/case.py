@@ -2,17 +2,22 @@
 
 import html
 import re
+import shutil
 import unittest
+from pathlib import Path
 
 from rig.agents.claude import Claude
 from rig.lab import Lab
 from rig.mocks.server import Reply
 
+PLUGIN = Path(__file__).resolve().parents[2] / "plugin"
 BRIEF = "planpin brief"
 GOAL = "Let people export their orders as CSV."
 DECISION = "Stream the rows, because some accounts have millions."
 FIRST_STEP, NEW_STEP = "Write the header row", "Escape embedded quotes"
 RULE = "Never touch the billing tables, they belong to another team."
+# Its output is longer than all that an instant compaction keeps as it was.
+LONG = "for n in $(seq 500); do echo row $n of the long listing, with some more words; done"
 
 
 def plan(step=FIRST_STEP):
@@ -79,6 +84,10 @@ class ClaudeCase(Case):
         self.mock = self.claude.mock
         if self.installed:
             self.lab.install()
+
+    def copy_plugin(self):
+        """The client writes into a plugin that it loads, so it is given a copy."""
+        return str(shutil.copytree(PLUGIN, self.lab.tmp / "plugin", dirs_exist_ok=True))
 
     def tearDown(self):
         attachments = [record.get("attachment", {}) for record in self.claude.records()]

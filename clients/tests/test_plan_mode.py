@@ -5,7 +5,7 @@ import re
 from rig.agents.claude import Session
 from rig.mocks.server import Reply
 
-from .case import BRIEF, FIRST_STEP, ClaudeCase
+from .case import BRIEF, FIRST_STEP, LONG, ClaudeCase, bash
 
 QUESTION = "Would you like to proceed?"
 CHAT = "Design the invoice mailer, and think about carrier pigeons too."
@@ -70,6 +70,16 @@ class Binding(PlanModeCase):
         self.assertEqual(self.mock.sent().count(DESIGN_DECISION), 1, self.mock.sent())
         self.assertIn("approved in plan mode", self.mock.sent())
         self.assertNotIn(FIRST_STEP, self.mock.sent())
+
+    def test_an_instant_compaction_gives_it_whole(self):
+        session = self.approve()
+        session.turn("List the rows.", bash(LONG))
+        session.submit("/compact instant")
+        session.wait_for("no model call")
+        session.turn("What is next?")
+        self.assertEqual(self.mock.requests("summary"), [])
+        self.assertIn(DESIGN.strip(), self.pinned_plan(self.mock.sent()))
+        self.assertNotIn("The client restores", self.mock.sent())
 
     def test_so_does_one_approved_with_clear_context(self):
         session = self.approve("Yes, clear context")

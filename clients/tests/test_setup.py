@@ -3,7 +3,6 @@
 from rig.agents.codex import Codex
 
 from .case import FIRST_STEP, RULE, Case, ClaudeCase
-from .test_plugin import PLUGIN
 
 OUR_LINES = "more than three steps"
 
@@ -54,7 +53,7 @@ class OlderClient(ClaudeCase):
 
     def test_the_plugin_briefs_it(self):
         self.lab.use_claude("2.1.248")
-        self.claude.open("--plugin-dir", PLUGIN).turn("What is next?")
+        self.claude.open("--plugin-dir", self.copy_plugin()).turn("What is next?")
         self.assertIn(FIRST_STEP, self.pinned_plan(self.mock.sent()))
 
     def test_one_that_is_too_old_keeps_its_settings(self):

@@ -52,6 +52,11 @@ class Claude:
         files = self.folder.glob("projects/**/*.jsonl")
         return [record for file in files for record in _records(file)]
 
+    def compactions(self) -> list[Json]:
+        """What the client recorded of each compaction, oldest first: its sizes and duration."""
+        records = [it for it in self.records() if "compactMetadata" in it]
+        return [it["compactMetadata"] for it in sorted(records, key=lambda it: it["timestamp"])]
+
     def backdate(self, session: str, by: timedelta) -> None:
         """Makes a closed session older. The client takes its age from these timestamps."""
         [file] = self.folder.glob(f"projects/*/{session}.jsonl")

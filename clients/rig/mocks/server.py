@@ -61,6 +61,9 @@ class Mock(ABC):
     def requests(self, kind: Kind = "turn") -> list[Request]:
         return [request for request in self._requests if request.kind == kind]
 
+    def forget(self, kind: Kind) -> None:
+        self._requests = [request for request in self._requests if request.kind != kind]
+
     def sent(self, index: int = -1) -> str:
         """The conversation as the model saw it in one turn, by default the latest."""
         return self.requests()[index].text
