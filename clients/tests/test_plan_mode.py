@@ -86,8 +86,23 @@ class Binding(PlanModeCase):
         self.assertNotIn(CHAT, self.mock.sent())
         self.assertNotIn(FIRST_STEP, self.mock.sent())
         self.assertIn(DESIGN_DECISION, self.plan_after(session.compact, session))
+        print("CLEAR>>", self.mock.sent().count(DESIGN_DECISION))
         # The client wrote this message, so it is not among the user's words.
         self.assertNotIn("Implement the following plan", self.mock.sent().partition(BRIEF)[2])
+
+    def test_progress_on_an_approved_plan_is_the_task_lists(self):
+        session = self.approve()
+        tasks = [{"subject": it, "description": it} for it in ("Queue the mail", "Back off")]
+        steps = [Reply(tool="TaskCreate", arguments=task) for task in tasks]
+        steps.append(Reply(tool="TaskUpdate", arguments={"taskId": "1", "status": "completed"}))
+        session.turn("Begin.", *steps)
+        session.compact()
+        session.turn("What is next?")
+        brief = self.mock.sent().partition(BRIEF)[2]
+        print("BRIEF>>", brief[:2500])
+        self.assertIn("Back off", brief)
+        self.assertIn("1 of 2", brief)
+        self.assertNotIn("0 of 2", brief)
 
     def test_an_ordinary_clear_only_names_an_approved_plan(self):
         session = self.approve()

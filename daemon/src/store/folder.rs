@@ -6,9 +6,9 @@ use planpin_base::memo::Memo;
 use planpin_base::private;
 use planpin_core::session::{Index, SessionId, SessionState};
 
+use super::identity::Folders;
 use super::journal::Journals;
-use super::marks::Marks;
-use super::moves::Folders;
+use super::mark::Marks;
 
 /// The log's name in the state folder.
 pub const LOG: &str = "planpin.log";

@@ -3,14 +3,14 @@
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
-use planpin_base::private;
 use planpin_core::job::{Job, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::folder::{Store, key};
 use super::format::{load, save};
+use super::lock;
 
 #[derive(Serialize, Deserialize)]
 struct ModelCalls {
@@ -37,12 +37,17 @@ impl Store {
         matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock))
     }
 
-    /// `None` while another process has the lock.
-    pub fn lock_job(&self, job: Job, root: &Path) -> io::Result<Option<JobLock>> {
-        let file = private::open_for_append(&self.job_path(job, root, "lock"))?;
-        if file.try_lock().is_err() {
-            return Ok(None);
-        }
+    /// `None` if another process still has the lock at `deadline`.
+    pub fn lock_job(
+        &self,
+        job: Job,
+        root: &Path,
+        deadline: Instant,
+    ) -> io::Result<Option<JobLock>> {
+        let file = match lock::take(&self.job_path(job, root, "lock"), deadline) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(None),
+            taken => taken?,
+        };
         // A lock that is in use must not expire.
         file.set_modified(SystemTime::now())?;
         Ok(Some(JobLock { _file: file }))

@@ -3,70 +3,29 @@
 //! State is filed under paths. `folders.json` says which folder each path was, and when that has
 //! changed the stored paths are rewritten. Each step can be repeated, so a killed one is no loss.
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use planpin_base::files::Stamp;
-use planpin_base::private;
 
 use super::folder::{Record, Store};
 use super::format::{load, save};
-use super::journal;
+use super::identity::{Folder, Folders, Identity};
+use super::{journal, lock};
 
 /// The fields of a journal's events that name a place in the worktree.
 const PATH_FIELDS: [&str; 5] = ["root", "repo", "path", "project_dir", "set_aside"];
-
-/// By worktree root.
-pub(super) type Folders = BTreeMap<PathBuf, Folder>;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Folder {
-    identity: Identity,
-    repo: PathBuf,
-    /// When the repository was made, by a file that git never writes again.
-    repo_born: Option<SystemTime>,
-}
-
-/// A rename keeps this, and a copy does not. An inode alone would not do, since they are reused.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Identity {
-    inode: u64,
-    born: SystemTime,
-}
 
 struct Move<'a> {
     from: &'a Path,
     to: &'a Path,
     repo_from: &'a Path,
     repo_to: &'a Path,
-}
-
-impl Identity {
-    /// `None` where the filesystem keeps no time of creation.
-    fn of(folder: &Path) -> Option<Self> {
-        let metadata = fs::metadata(folder).ok()?;
-        let born = metadata.created().ok().filter(|born| *born > SystemTime::UNIX_EPOCH)?;
-        Some(Self { inode: Stamp::of(&metadata).identity.1, born })
-    }
-}
-
-impl Folder {
-    /// Whether `now`, at the same path, is still this folder. Some mounts renumber their inodes,
-    /// and a container's overlay gives a folder a new time of creation at its first write.
-    fn lives_on_as(&self, now: &Self) -> bool {
-        self.identity.born == now.identity.born
-            || match self.repo_born {
-                Some(_) => self.repo_born == now.repo_born,
-                None => self.identity.inode != 0 && self.identity.inode == now.identity.inode,
-            }
-    }
 }
 
 impl Store {
@@ -156,14 +115,7 @@ impl Store {
     }
 
     fn lock_folders(&self, deadline: Instant) -> io::Result<File> {
-        let file = private::open_for_append(&self.folder.join("folders.lock"))?;
-        while let Err(error) = file.try_lock() {
-            if Instant::now() >= deadline || matches!(error, fs::TryLockError::Error(_)) {
-                return Err(error.into());
-            }
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        Ok(file)
+        lock::take(&self.folder.join("folders.lock"), deadline)
     }
 
     pub(super) fn folders_path(&self) -> PathBuf {

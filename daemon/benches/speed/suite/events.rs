@@ -9,6 +9,7 @@ use crate::agent::Session;
 use crate::sandbox::wait_until;
 
 const ROUNDS: usize = 300;
+const SPECS: usize = 200;
 const HANG_SECS: u64 = 20;
 
 pub fn run(_: &Baseline) {
@@ -24,11 +25,28 @@ pub fn run(_: &Baseline) {
         session.start("compact");
         columns.push(cases().map(|(_, event, fields)| time(&session, event, fields)));
     }
-    table(&["Event", "1 kB plan, 50 kB transcript", "90 kB plan, 10 MB transcript"]);
+    columns.push(among_specs());
+    table(&["Event", "1 kB plan, 50 kB transcript", "90 kB plan, 10 MB transcript", "200 specs"]);
     for (row, (label, ..)) in cases().into_iter().enumerate() {
-        println!("| {label} | {} | {} |", columns[0][row], columns[1][row]);
+        println!("| {label} | {} | {} | {} |", columns[0][row], columns[1][row], columns[2][row]);
     }
     with_hanging_extras();
+}
+
+/// Each event in a project whose plan must be found among Spec Kit's folders.
+fn among_specs() -> [String; 13] {
+    let sandbox = repo::generate(5_000, 0);
+    sandbox.git(&["rm", "-q", ".claude/PLAN.md"]);
+    for number in 0..SPECS {
+        sandbox.write(format!("specs/{number:03}-feature/tasks.md"), repo::long_plan(1_000));
+    }
+    sandbox.commit("Specify the features");
+    sandbox.git(&["switch", "-qc", "117-feature"]);
+    sandbox.start_daemon();
+    let session = sandbox.session("specs");
+    Transcript::create(&session.transcript()).grow_to(50_000);
+    assert!(session.start("compact").contains("117-feature/tasks.md"));
+    cases().map(|(_, event, fields)| time(&session, event, fields))
 }
 
 fn cases() -> [(&'static str, &'static str, Value); 13] {

@@ -31,6 +31,14 @@ pub fn run(_: &Baseline) {
     }
     println!("First read of 10 MB: {:.0} MB/s.", transcript.bytes as f64 / 1e3 / first.median());
 
+    let mut whole = Samples::default();
+    let mut command = sandbox.command(PLANPIN);
+    command.args(["handoff", "--transcript"]).arg(session.transcript());
+    for _ in 0..21 {
+        assert!(whole.measure(|| command.output()).unwrap().status.success());
+    }
+    println!("`planpin handoff` on 10 MB that was never read: {:.1}.", whole.median());
+
     session.start("compact");
     let (handoff, mut write) = (sandbox.state().join("handoffs/ledger.md"), Samples::default());
     let [ours, no_op] = beside_no_op(&sandbox, 100, |_, ours| {

@@ -10,7 +10,7 @@ mod ticket;
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result};
 use jiff::Timestamp;
 use planpin_base::redact::redact;
 use planpin_base::text;
@@ -74,11 +74,6 @@ fn run_locked(request: &Request, job: Job, session: &SessionId) -> Result<()> {
 
 fn lock(request: &Request, job: Job, patience: Duration) -> Result<JobLock> {
     let deadline = Instant::now() + patience;
-    loop {
-        if let Some(lock) = request.engine.store.lock_job(job, &request.place().root)? {
-            return Ok(lock);
-        }
-        ensure!(Instant::now() < deadline, "another {} job is running", job.name());
-        std::thread::sleep(LOCK_PATIENCE / 10);
-    }
+    let lock = request.engine.store.lock_job(job, &request.place().root, deadline)?;
+    lock.with_context(|| format!("another {} job is running", job.name()))
 }

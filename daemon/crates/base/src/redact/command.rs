@@ -1,7 +1,7 @@
 //! Secrets known by their place in a command or a header, such as `curl -u user:password`.
 
+use super::scan::{Span, is_among, peek};
 use super::value::{self, Look, Value};
-use super::{Span, is_among, peek};
 
 /// The words that [`find`] knows.
 #[rustfmt::skip]

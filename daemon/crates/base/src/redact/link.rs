@@ -1,6 +1,6 @@
 //! What stands between a name and its value.
 
-use super::{is_among, is_word, peek, run_end, skip_spaces};
+use super::scan::{is_among, is_word, peek, run_end, skip_spaces};
 
 /// Longer signs come before those that they start with.
 const SIGNS: &[&str] = &["===", "==", "=>", ":=", "?=", "=", ":", "："];

@@ -8,19 +8,18 @@ mod cue;
 mod link;
 mod name;
 mod named;
+mod scan;
 mod shaped;
 #[cfg(test)]
 mod tests;
 mod value;
 
 use std::borrow::Cow;
-use std::ops::Range;
+
+use self::scan::{is_word, run_end};
 
 /// What stands where a secret was.
 pub const MARK: &str = "[redacted]";
-
-/// A candidate is judged by this many bytes, so text full of near misses still takes linear time.
-const JUDGED_BYTES: usize = 256;
 
 /// `text` with each secret replaced by [`MARK`]. Call it before shortening: half a key is no
 /// longer recognisable, but is still half a key.
@@ -44,30 +43,4 @@ pub fn redact(text: &str) -> Cow<'_, str> {
         }
     }
     if copied == 0 { text.into() } else { (clean + &text[copied..]).into() }
-}
-
-type Span = Range<usize>;
-
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-'
-}
-
-/// Where the run of accepted bytes that starts at `from` ends.
-fn run_end(text: &str, from: usize, accept: impl Fn(u8) -> bool) -> usize {
-    from + text.as_bytes()[from..].iter().take_while(|&&byte| accept(byte)).count()
-}
-
-/// The start of that run, as far as a candidate is judged.
-fn peek(text: &str, from: usize, accept: impl Fn(u8) -> bool) -> &str {
-    let text = &text[..text.floor_char_boundary(from + JUDGED_BYTES)];
-    &text[from..run_end(text, from, accept)]
-}
-
-fn skip_spaces(text: &str, from: usize) -> usize {
-    run_end(text, from, |byte| byte == b' ' || byte == b'\t')
-}
-
-/// Whether `word` is in `list`, in any letter case.
-fn is_among(word: &str, list: &[&str]) -> bool {
-    list.iter().any(|known| word.eq_ignore_ascii_case(known))
 }

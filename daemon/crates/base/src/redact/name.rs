@@ -1,6 +1,6 @@
 //! What a name says about the value beside it.
 
-use super::{JUDGED_BYTES, Span, is_among};
+use super::scan::{JUDGED_BYTES, Span, is_among};
 
 #[rustfmt::skip]
 pub(super) const PASSWORDS: &[&str] = &[

@@ -3,8 +3,8 @@
 
 use super::link::{self, Link};
 use super::name::{self, Kind, Name};
+use super::scan::{Span, is_among, is_word, peek, run_end, skip_spaces};
 use super::value::{self, Look, Value};
-use super::{Span, is_among, is_word, peek, run_end, skip_spaces};
 
 /// What an `Authorization` header puts before its secret.
 const SCHEMES: &[&str] = &["bearer", "basic", "token"];

@@ -1,7 +1,7 @@
 //! Secrets known by their own shape: provider keys, web tokens, private keys, URL passwords.
 
+use super::scan::{Span, is_word, peek, run_end};
 use super::value::{is_generated, is_phrase, is_placeholder};
-use super::{Span, is_word, peek, run_end};
 
 /// What [`find`] looks for besides the providers' keys.
 pub(super) const SIGNS: &[&str] = &["://", ":AA", "BEGIN"];

@@ -1,6 +1,7 @@
 //! Reading a value, and judging how much it looks like a secret.
 
-use super::{Span, is_among, is_word, name, peek, run_end};
+use super::name;
+use super::scan::{JUDGED_BYTES, Span, is_among, is_word, peek, run_end};
 
 /// Values that switch a secret on or off, or say what it is like.
 #[rustfmt::skip]
@@ -54,7 +55,7 @@ impl<'a> Value<'a> {
             [quote @ (b'"' | b'\'' | b'`'), ..] => (from + 1, Some(quote)),
             _ => (from, None),
         };
-        let judged = &text[..text.floor_char_boundary(start + super::JUDGED_BYTES)];
+        let judged = &text[..text.floor_char_boundary(start + JUDGED_BYTES)];
         Self { text: &text[start..end(judged, start, quote)], start, quote }
     }
 

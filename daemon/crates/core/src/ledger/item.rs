@@ -3,12 +3,10 @@
 //! An agent's reader makes these, and gives each thing once: it leaves out history that its client
 //! writes again. Text here is as the transcript has it. The ledger redacts and shortens it.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::tasks::Status;
-use super::usage::Reply;
 use super::window::MessageId;
-use super::words::Kind;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
@@ -195,6 +193,53 @@ pub struct Compacted {
     pub trigger: String,
     pub tokens_before: Option<u64>,
     pub tokens_after: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// Typed while the agent was working.
+    Queued,
+    /// A slash command with its arguments.
+    Command,
+    /// The reason for refusing a tool call or a plan.
+    Refusal,
+    /// An answer to the question tool.
+    Answer,
+    #[default]
+    #[serde(other)]
+    Typed,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Done,
+    InProgress,
+    #[default]
+    #[serde(other)]
+    Pending,
+}
+
+/// A reply of the model on the main thread.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reply {
+    pub at: Option<Timestamp>,
+    pub id: String,
+    pub model: String,
+    /// Input, cache read and cache write together; or the size after a compaction that followed.
+    pub context_tokens: u64,
+    /// The reply's own size, which the next request sends too. Zero if a compaction followed.
+    pub output_tokens: u64,
+    pub cache_ttl_secs: Option<u64>,
+}
+
+impl Reply {
+    /// This reply, with the context's size after a compaction that followed it.
+    pub fn compacted(self, context_tokens: u64) -> Self {
+        Self { context_tokens, output_tokens: 0, ..self }
+    }
 }
 
 impl Speech {

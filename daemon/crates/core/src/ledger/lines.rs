@@ -6,6 +6,7 @@ use planpin_base::text;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::error_line::names_error;
 use super::result_line;
 
 /// A longer line is cut, unless it is prose.
@@ -16,19 +17,6 @@ const FEW_LINES: usize = 5;
 /// Shorter words, such as `a.b`, are too common to say what a line is about.
 const MIN_NAME_BYTES: usize = 6;
 
-const ERROR_WORDS: &[&str] = &[
-    "error",
-    "Error",
-    "ERROR",
-    "FAIL",
-    "failed",
-    "fatal",
-    "panic",
-    "CONFLICT",
-    "not found",
-    "cannot",
-    "Exception",
-];
 const MODIFIERS: &[&str] = &[
     "pub",
     "pub(crate)",
@@ -144,12 +132,6 @@ pub(super) fn excerpt(content: Content, output: &str, max: usize) -> String {
     }
     let kept = lines.iter().zip(chosen).filter(|(_, is_chosen)| *is_chosen);
     kept.map(|(line, _)| text::line(line, longest)).collect::<Vec<_>>().join("\n")
-}
-
-pub(super) fn names_error(line: &str) -> bool {
-    let reports_pass = ["=== RUN", "--- PASS", "✓", "ok "].iter().any(|it| line.starts_with(it))
-        || line.ends_with("... ok");
-    line.starts_with("E  ") || (!reports_pass && ERROR_WORDS.iter().any(|word| line.contains(word)))
 }
 
 fn says_something(line: &str) -> bool {

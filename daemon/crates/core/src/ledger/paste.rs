@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::lines;
+use super::error_line::names_error;
 
 /// A shorter run of log lines is kept as it is.
 const MIN_LOG_LINES: usize = 12;
@@ -73,8 +73,7 @@ fn shape(line: &str) -> String {
 fn telling<'a>(log: &[&'a str]) -> Vec<Cow<'a, str>> {
     let mut shapes: HashSet<_> = log[..OPENING_LINES].iter().map(|line| shape(line)).collect();
     let middle = &log[OPENING_LINES..log.len() - 1];
-    let errors =
-        middle.iter().filter(|line| lines::names_error(line) && shapes.insert(shape(line)));
+    let errors = middle.iter().filter(|line| names_error(line) && shapes.insert(shape(line)));
     let mut kept: Vec<Cow<str>> = log[..OPENING_LINES]
         .iter()
         .chain(errors.take(MAX_ERROR_LINES))

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::clip;
+use super::error_line::names_error;
 use super::item::Ending;
-use super::{clip, lines};
 
 /// A result is a short line. A longer one is a message that happens to have a number in it.
 const MAX_LINE_BYTES: usize = 200;
@@ -87,8 +88,7 @@ pub(super) fn outcome(output: &str, ending: Ending) -> Outcome {
     }
     match ending {
         Ending::Failed => {
-            let error =
-                all().find(|it| is_error(it)).or_else(|| all().find(|it| lines::names_error(it)));
+            let error = all().find(|it| is_error(it)).or_else(|| all().find(|it| names_error(it)));
             let line = error.or_else(|| all().rfind(|line| !line.is_empty()));
             Outcome::of(Verdict::Failed, line.as_slice())
         }

@@ -6,9 +6,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::clip::{self, abridge, push_capped};
-use super::item::{Actor, QueueChange, Speech};
+use super::item::{Actor, Kind, QueueChange, Speech};
 use super::question;
-use super::words::{Kind, Said, Stage, Words};
+use super::words::{Said, Stage, Words};
 
 /// How many prompts back a rewind can go.
 pub const MAX_REWIND_PROMPTS: usize = 200;

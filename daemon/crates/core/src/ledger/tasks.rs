@@ -4,7 +4,7 @@ use planpin_plan::Progress;
 use serde::{Deserialize, Serialize};
 
 use super::clip::{self, push_capped};
-use super::item::TaskChange;
+use super::item::{Status, TaskChange};
 
 /// Longer than any list that an agent keeps up.
 const MAX_TASKS: usize = 100;
@@ -19,16 +19,6 @@ struct Task {
     id: String,
     text: String,
     status: Status,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    Done,
-    InProgress,
-    #[default]
-    #[serde(other)]
-    Pending,
 }
 
 impl Tasks {

@@ -4,26 +4,12 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::clip::{label, push_capped};
-use super::item::Compacted;
+use super::item::{Compacted, Reply};
 
 /// More points than a terminal chart has columns.
 const MAX_POINTS: usize = 300;
 /// Weeks of unattended work.
 const MAX_COMPACTIONS: usize = 1_000;
-
-/// A reply of the model on the main thread.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Reply {
-    pub at: Option<Timestamp>,
-    pub id: String,
-    pub model: String,
-    /// Input, cache read and cache write together; or the size after a compaction that followed.
-    pub context_tokens: u64,
-    /// The reply's own size, which the next request sends too. Zero if a compaction followed.
-    pub output_tokens: u64,
-    pub cache_ttl_secs: Option<u64>,
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -125,11 +111,4 @@ fn thin(points: &mut Vec<(Timestamp, u64)>) {
     }
     let mut kept = kept.into_iter();
     points.retain(|_| kept.next() == Some(true));
-}
-
-impl Reply {
-    /// This reply, with the context's size after a compaction that followed it.
-    pub fn compacted(self, context_tokens: u64) -> Self {
-        Self { context_tokens, output_tokens: 0, ..self }
-    }
 }

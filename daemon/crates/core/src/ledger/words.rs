@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::clip::abridge;
+use super::item::Kind;
 use super::paste;
 use planpin_base::redact::redact;
 use planpin_base::text;
@@ -38,22 +39,6 @@ pub struct Said {
     pub place: u64,
     #[serde(skip_serializing_if = "Stage::is_delivered")]
     pub(super) stage: Stage,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    /// Typed while the agent was working.
-    Queued,
-    /// A slash command with its arguments.
-    Command,
-    /// The reason for refusing a tool call or a plan.
-    Refusal,
-    /// An answer to the question tool.
-    Answer,
-    #[default]
-    #[serde(other)]
-    Typed,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ mod action;
 mod dialog;
 mod history;
 mod injected;
+mod markup;
 mod output;
 mod reader;
 mod record;

@@ -4,6 +4,7 @@ use planpin_base::text;
 use planpin_core::ledger::item::Ending;
 
 use super::dialog;
+use super::markup::element;
 
 /// Holds the first sentence of a notice from the client.
 const NOTICE_UNITS: usize = 120;
@@ -56,12 +57,6 @@ pub(super) fn id_after<'a>(output: &'a str, lead: &str) -> Option<&'a str> {
     let (_, rest) = output.rsplit_once(lead)?;
     let id = rest.split(|c: char| !(c.is_ascii_alphanumeric() || "-_".contains(c))).next()?;
     (!id.is_empty() && id.len() <= NOTICE_UNITS).then_some(id)
-}
-
-/// The content of the outermost element called `name`.
-pub(super) fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    let (_, rest) = text.split_once(&format!("<{name}>"))?;
-    Some(rest.rsplit_once(&format!("</{name}>"))?.0.trim())
 }
 
 /// Whether `output` starts or ends with the client's notice that the agent, the user or a timeout

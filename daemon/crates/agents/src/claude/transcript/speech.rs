@@ -5,7 +5,7 @@
 
 use planpin_base::text;
 
-use super::output::element;
+use super::markup::element;
 use planpin_core::ledger::Kind;
 
 /// Longer than the name of any element of the client's.

@@ -10,9 +10,9 @@ use planpin_core::ledger::item::{
 use planpin_core::ledger::{Kind, opening, push_capped, quotable_command};
 use serde::{Deserialize, Serialize};
 
-use super::output::{self, element};
+use super::markup::element;
 use super::record::{Block, Record};
-use super::{action, dialog};
+use super::{action, dialog, output};
 use crate::transcript::json::{Json, unescape};
 
 /// More calls than run in parallel. It also retires calls whose result was never written.
