@@ -7,7 +7,8 @@ from .case import BRIEF, FIRST_STEP, RULE, ClaudeCase, bash
 
 PIN = "Keep every public name as it is."
 TASK = "Count the exports."
-OTHER_RULE = "Write the dates in the customer's own time zone, always."
+# A short message is repeated even if the summary has it.
+OTHER_RULE = "Write each date in the customer's own time zone. " * 3 + "Never use the server's."
 
 
 class Pins(ClaudeCase):
@@ -31,11 +32,14 @@ class Pins(ClaudeCase):
         self.assertNotIn(PIN, self.mock.sent().partition(BRIEF)[2])
 
     def test_a_subagent_gets_it(self):
-        arguments = {"description": "Count", "prompt": TASK, "run_in_background": False}
-        self.session.turn("Delegate.", Reply(tool="Agent", arguments=arguments), Reply("Three."))
-        [subagent] = [it.text for it in self.mock.requests() if RULE not in it.text]
-        self.assertIn(TASK, subagent)
-        self.assertIn(PIN, subagent)
+        def of_subagent():
+            return [it.text for it in self.mock.requests() if RULE not in it.text]
+
+        self.mock.script = [Reply(tool="Agent", arguments={"description": "Count", "prompt": TASK})]
+        self.session.submit("Delegate.")
+        wait.until(of_subagent, lambda: "the subagent made no request")
+        self.assertIn(TASK, of_subagent()[0])
+        self.assertIn(PIN, of_subagent()[0])
 
 
 class Summary(ClaudeCase):

@@ -34,7 +34,10 @@ def write_design(request):
 
 
 class PlanModeCase(ClaudeCase):
-    settings = {"showClearContextOnPlanAccept": True}
+    settings = {
+        "showClearContextOnPlanAccept": True,
+        "env": {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"},
+    }
 
     def propose(self):
         """A session that is asking whether to go ahead with the design."""
@@ -86,7 +89,6 @@ class Binding(PlanModeCase):
         self.assertNotIn(CHAT, self.mock.sent())
         self.assertNotIn(FIRST_STEP, self.mock.sent())
         self.assertIn(DESIGN_DECISION, self.plan_after(session.compact, session))
-        print("CLEAR>>", self.mock.sent().count(DESIGN_DECISION))
         # The client wrote this message, so it is not among the user's words.
         self.assertNotIn("Implement the following plan", self.mock.sent().partition(BRIEF)[2])
 
@@ -99,7 +101,6 @@ class Binding(PlanModeCase):
         session.compact()
         session.turn("What is next?")
         brief = self.mock.sent().partition(BRIEF)[2]
-        print("BRIEF>>", brief[:2500])
         self.assertIn("Back off", brief)
         self.assertIn("1 of 2", brief)
         self.assertNotIn("0 of 2", brief)

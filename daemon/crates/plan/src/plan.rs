@@ -103,6 +103,16 @@ impl Plan {
         self.standing.next.as_ref().map(|next| next.text.as_str())
     }
 
+    /// What [`Plan::next`] is, in words that claim no more than its mark does.
+    pub fn next_caption(&self) -> &'static str {
+        match self.standing.basis {
+            Basis::Stated => "Next",
+            Basis::InProgress => "In progress",
+            Basis::FirstOpen => "First open step",
+            Basis::FirstUnmarked => "First step",
+        }
+    }
+
     /// Whether [`Plan::next`] is only the first step of an unmarked list, which may be long done.
     pub fn next_is_guess(&self) -> bool {
         self.standing.next.is_some() && self.standing.basis == Basis::FirstUnmarked

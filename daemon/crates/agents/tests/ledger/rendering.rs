@@ -52,6 +52,7 @@ fn whole_texts() {
         path: "/app/PLAN.md",
         goal: Some("Export"),
         next: Some("Quoting"),
+        next_caption: "Next",
         ..PlanFacts::default()
     };
     let context = Context {

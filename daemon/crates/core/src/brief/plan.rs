@@ -77,9 +77,8 @@ impl PlanPart<'_> {
         if text::prefix(plan.text(), SHORT_PLAN_UNITS).len() == plan.text().len() {
             return String::new();
         }
-        let next = if plan.next_is_guess() { "First step" } else { "Next" };
         let mut lines = String::new();
-        for (label, quoted) in [("Goal", plan.goal()), (next, plan.next())] {
+        for (label, quoted) in [("Goal", plan.goal()), (plan.next_caption(), plan.next())] {
             if let Some(quoted) = quoted {
                 lines += &format!("{label}: {}\n", text::line(quoted, LEAD_LINE_UNITS));
             }

@@ -97,11 +97,7 @@ fn parts(standing: &Standing, context: &Context, end: u64) -> Vec<Part> {
     let Standing { ledger, paths, .. } = standing;
     let no_plan = PlanFacts::default();
     let plan = context.plan.as_ref().unwrap_or(&no_plan);
-    let next = if plan.next_is_guess {
-        "First in the plan, which does not mark its progress"
-    } else {
-        "Next in the plan"
-    };
+    let next = format!("{} in the plan", plan.next_caption);
 
     let mut task = vec![standing.gaps()];
     task.extend(requests(ledger, end));
@@ -138,7 +134,7 @@ fn parts(standing: &Standing, context: &Context, end: u64) -> Vec<Part> {
         standing.question(end),
         standing.running(),
         standing.open_tasks(),
-        outside(next, plan.next),
+        outside(&next, plan.next),
         Section::list("Open in the plan", PLAN_STEPS, lines(plan.open.iter())),
     ];
     vec![

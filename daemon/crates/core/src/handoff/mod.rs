@@ -47,7 +47,8 @@ pub struct PlanFacts<'a> {
     pub path: &'a str,
     pub goal: Option<&'a str>,
     pub next: Option<&'a str>,
-    pub next_is_guess: bool,
+    /// What `next` is, such as "First open step".
+    pub next_caption: &'a str,
     pub decisions: Vec<&'a str>,
     pub done: Vec<&'a str>,
     pub open: Vec<&'a str>,

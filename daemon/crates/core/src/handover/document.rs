@@ -72,7 +72,7 @@ fn facts<'a>(path: &'a str, plan: &'a Plan) -> PlanFacts<'a> {
         path,
         goal: plan.goal(),
         next: plan.next(),
-        next_is_guess: plan.next_is_guess(),
+        next_caption: plan.next_caption(),
         decisions: plan.decisions().iter().map(|decision| decision.text.as_str()).collect(),
         done: steps(plan, &[State::Done]),
         open: steps(plan, &[State::Active, State::Open, State::Blocked]),

@@ -8,7 +8,6 @@ use planpin_base::text::{self, units};
 use self::page::{MIN_BLOCK_UNITS, Page};
 use crate::document::Quote;
 use crate::plan::Plan;
-use crate::standing::Basis;
 use crate::types::{Fitted, SectionCost};
 
 /// The goal and the next step come within this many units, where a reader is sure to see them.
@@ -64,12 +63,7 @@ impl Plan {
 
     /// The goal and the next step, to go in front of the plan's text, within `room` units.
     fn prefix(&self, room: usize) -> String {
-        let caption = match self.standing.basis {
-            Basis::Stated => "Next",
-            Basis::InProgress => "In progress",
-            Basis::FirstOpen => "First open step",
-            Basis::FirstUnmarked => "First step",
-        };
+        let caption = self.next_caption();
         let mut lines = Vec::from_iter(self.goal.iter().map(|goal| self.captioned("Goal", goal)));
         lines.extend(self.standing.next.iter().map(|next| self.captioned(caption, next)));
         if lines.is_empty() {
