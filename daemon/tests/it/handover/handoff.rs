@@ -110,5 +110,5 @@ fn the_first_step_of_a_plan_without_marks_is_not_called_the_next_one() {
     world.write("PLAN.md", "# Export\n\n## Steps\n\n1. Add the model\n2. Add the view\n");
     world.talked("s", RULE);
     has(&world.out(&["status"]), &["First step: Add the model"]);
-    has(&world.out(&["handoff"]), &["First in the plan"]);
+    has(&world.out(&["handoff"]), &["First step in the plan"]);
 }
