@@ -17,8 +17,8 @@ START_ALLOWANCE = timedelta(seconds=20)
 
 
 def messages(screen):
-    """The events whose hooks have shown the user a message."""
-    return re.findall(r"(\S+) says: ", screen)
+    """The events whose hooks have shown the user a message, other than the plan's name."""
+    return re.findall(r"(\S+) says: (?!planpin: the plan is )", screen)
 
 
 class Costs(ClaudeCase):

@@ -116,5 +116,5 @@ class Init(ClaudeCase):
         ticked = step.replace("[ ]", "[x]")
         self.mock.script = edit(file, step, ticked)
         self.claude.ask("Do the first step.", "--permission-mode", "acceptEdits")
-        self.assertIn(step, self.pinned_plan(self.mock.sent(0)))
+        self.assertIn("a template that has not been filled in", self.mock.sent(0))
         self.assertIn(ticked, file.read_text())

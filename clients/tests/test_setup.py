@@ -79,6 +79,7 @@ class Countdown(ClaudeCase):
 
     def test_the_line_is_redrawn_while_the_session_is_left_alone(self):
         self.lab.install("--status-line")
+        self.commit_plan()
         session = self.claude.open()
         session.turn("Have a look around.")
         session.wait_for_pattern(r"cache \d min left")

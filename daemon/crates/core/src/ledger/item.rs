@@ -6,8 +6,6 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::window::MessageId;
-
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
     /// One of the client's messages starts here. It is not new if a start or a compaction left it.
@@ -239,6 +237,16 @@ impl Reply {
     /// This reply, with the context's size after a compaction that followed it.
     pub fn compacted(self, context_tokens: u64) -> Self {
         Self { context_tokens, output_tokens: 0, ..self }
+    }
+}
+
+/// A hash of the client's id for a message.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MessageId(u64);
+
+impl MessageId {
+    pub fn of(id: &str) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64(id.as_bytes()))
     }
 }
 

@@ -34,14 +34,14 @@ use serde::{Deserialize, Serialize};
 pub use self::calls::{LoggedCall, in_full};
 pub use self::checks::Check;
 pub use self::clip::{abridge, opening, push_capped};
-pub use self::item::{Kind, Reply, Status};
+pub use self::item::{Kind, MessageId, Reply, Status};
 pub use self::output::quotable_command;
 pub use self::result_line::Verdict;
 pub use self::talk::{MAX_REWIND_PROMPTS, Mark, MarkKind, Remark, Talk};
 pub use self::tasks::Tasks;
 pub use self::test_output::failing_tests;
 pub use self::usage::Compaction;
-pub use self::window::{MessageId, Window};
+pub use self::window::Window;
 pub use self::words::Said;
 pub use self::work::{Skill, Work};
 

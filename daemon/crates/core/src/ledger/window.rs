@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::clip::{self, push_capped, take};
+use super::item::MessageId;
 use super::work::Skill;
 
 /// More messages than an instant compaction keeps.
@@ -31,16 +32,6 @@ pub struct Position {
     pub place: u64,
     /// It is part of the work since the last compaction.
     pub is_new: bool,
-}
-
-/// A hash of the client's id for a message.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MessageId(u64);
-
-impl MessageId {
-    pub fn of(id: &str) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_64(id.as_bytes()))
-    }
 }
 
 impl Window {
