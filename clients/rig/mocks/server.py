@@ -34,6 +34,16 @@ class Reply:
     tokens: int = 1000
     # For Claude Code: counts that replace those which follow from `tokens`.
     usage: Json = field(default_factory=dict)
+    # Any other status makes it a refusal, with `text` as the cause.
+    status: int = 200
+
+
+class RefusalError(Exception):
+    """A scripted reply that is an HTTP error."""
+
+    def __init__(self, reply: Reply) -> None:
+        super().__init__(reply.text)
+        self.status = reply.status
 
 
 Step = Reply | Callable[[Request], Reply]
@@ -78,7 +88,10 @@ class Mock(ABC):
     def _answer(self, path: str, body: Json) -> Json | list[Json]:
         request = Request(self.classify(path, body), body, text_of(body.get(self.conversation)))
         self._requests.append(request)
-        return self.encode(request, self._reply(request))
+        reply = self._reply(request)
+        if reply.status != Reply.status:
+            raise RefusalError(reply)
+        return self.encode(request, reply)
 
     def _reply(self, request: Request) -> Reply:
         if request.kind != "turn":
@@ -100,16 +113,21 @@ def _handler(answer: Callable[[str, Json], Json | list[Json]]) -> type[BaseHTTPR
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            reply = answer(self.path.partition("?")[0], body)
+            try:
+                reply = answer(self.path.partition("?")[0], body)
+            except RefusalError as refusal:
+                error = {"type": "error", "error": {"message": str(refusal)}}
+                self.send("application/json", json.dumps(error).encode(), refusal.status)
+                return
             if isinstance(reply, list):
                 self.send("text/event-stream", "".join(_frames(reply)).encode())
             else:
                 self.send("application/json", json.dumps(reply).encode())
 
-        def send(self, media_type: str, data: bytes) -> None:
+        def send(self, media_type: str, data: bytes, status: int = 200) -> None:
             # An agent may give up on a request, as when it exits.
             with suppress(ConnectionError):
-                self.send_response(200)
+                self.send_response(status)
                 self.send_header("Content-Type", media_type)
                 self.send_header("Content-Length", str(len(data)))
                 self.end_headers()

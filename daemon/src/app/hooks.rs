@@ -235,6 +235,7 @@ impl Run<'_> {
             | Effect::KeepPins(_)
             | Effect::KeepReadySummary(_)
             | Effect::KeepPlan { .. }
+            | Effect::SaveHandoffOf { .. }
             | Effect::SaveSummary(_) => false,
         }
     }
@@ -256,7 +257,10 @@ impl Run<'_> {
                 store.add_to_index(request.now, row)
             }
             Effect::StoreLedger => {
-                if self.adapter.capabilities().has_ledger {
+                // An agent whose transcript is not read still keeps the ledger that it inherits.
+                if self.adapter.capabilities().has_ledger
+                    || store.session(id).state.received.is_some()
+                {
                     request.engine.chores.add(id, request.config.store_words);
                 }
                 Ok(())
@@ -269,6 +273,7 @@ impl Run<'_> {
             Effect::KeepPins(pins) => store.start_pins(id, &pins),
             Effect::KeepReadySummary(summary) => store.keep_ready_summary(id, &summary),
             Effect::SaveSummary(summary) => summaries::save(request, id, &summary),
+            Effect::SaveHandoffOf { giver, text } => self.save_handoff(&giver, &text),
             Effect::TakeOffer { giver } => {
                 store.record(&giver, request.now, vec![Event::OfferTaken])
             }

@@ -9,6 +9,7 @@ pub mod choose;
 mod chores;
 pub mod engine;
 pub mod forget;
+pub mod handoff_file;
 pub mod handoffs;
 pub mod hooks;
 pub mod init;

@@ -4,12 +4,10 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::Result;
 use planpin_core::handover::offers::{self, ONLY_IF_ASKED};
-use planpin_core::session::Session;
+use planpin_core::session::{Session, SessionId};
 use planpin_proto::Agent;
 
-use super::handoffs;
 use super::request::Request;
 
 pub struct Opening {
@@ -18,8 +16,8 @@ pub struct Opening {
     /// The session whose pins are brought along.
     pub designer: Option<Session>,
     pub model: Option<String>,
-    /// The session whose handoff is brought along.
-    pub continues: Option<Session>,
+    /// The session whose handoff has been offered to the new one.
+    pub continues: Option<SessionId>,
     /// Further arguments for the agent.
     pub arguments: Vec<OsString>,
 }
@@ -29,10 +27,11 @@ pub fn has_offer(request: &Request) -> bool {
     offers::in_worktree(&request.context(), None, |offer, _| offer.next).is_some()
 }
 
-/// Offers any handoff, and returns the command that starts the agent.
-pub fn prepare(request: &Request, opening: Opening) -> Result<Command> {
+/// The command that starts the agent.
+pub fn command(opening: Opening) -> Command {
     let launch = &planpin_agents::of(opening.agent).setup().launch;
     let mut command = Command::new(launch.program);
+    command.args(launch.arguments);
     if let Some(model) = &opening.model {
         command.args([launch.model_flag, model]);
     }
@@ -45,10 +44,7 @@ pub fn prepare(request: &Request, opening: Opening) -> Result<Command> {
         _ => command.env_remove("PLANPIN_PINS"),
     };
     // A block that the design session left behind must not bring its conversation along.
-    command.env("PLANPIN_CONTINUE", ONLY_IF_ASKED);
-    if let Some(session) = &opening.continues {
-        handoffs::offer(request, session)?;
-        command.env("PLANPIN_CONTINUE", session.id.as_str());
-    }
-    Ok(command)
+    let continues = opening.continues.as_ref().map_or(ONLY_IF_ASKED, SessionId::as_str);
+    command.env("PLANPIN_CONTINUE", continues);
+    command
 }

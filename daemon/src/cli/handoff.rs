@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::ProgressBar;
 
+use planpin_base::text;
 use planpin_core::handover::offers;
 use planpin_core::session::{Session, SessionId};
 
@@ -56,7 +57,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     if args.next {
         let said = offer(&here, &session)?;
         // The handoff itself may be on its way to a file.
-        if args.quiet { style::print(&said)? } else { anstream::eprintln!("{said}") }
+        if args.quiet { style::print(&said)? } else { style::print_aside(&said) }
     }
     Ok(())
 }
@@ -69,7 +70,7 @@ fn offer(here: &Request, session: &Session) -> Result<String> {
     Ok(format!(
         "Saved {}.\nTo continue from it, {clear}start a new session here within the hour.\nAnother \
          prompt in session {} withdraws the offer.",
-        path.display(),
+        text::inert(&path.to_string_lossy()),
         session.id.short()
     ))
 }

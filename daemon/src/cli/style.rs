@@ -32,6 +32,11 @@ pub fn print(text: &str) -> Result<()> {
     finish(anstream::stdout().lock().write_all(format!("{text}{end}").as_bytes()))
 }
 
+/// Prints `text` to standard error, for when standard output is on its way somewhere.
+pub fn print_aside(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", only_styled(text.trim_end()));
+}
+
 /// `text` with no active character but those of our own styles, whatever a command put in it.
 fn only_styled(text: &str) -> String {
     static OURS: LazyLock<Vec<String>> = LazyLock::new(|| {

@@ -30,6 +30,8 @@ pub struct Handler {
     pub args: Option<Vec<&'static str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u32>,
+    #[serde(rename = "additionalContextLimit", skip_serializing_if = "Option::is_none")]
+    context_limit: Option<u32>,
 }
 
 impl Handler {
@@ -43,11 +45,23 @@ impl Handler {
             TimeUnit::Seconds => hook.timeout_seconds(agent),
             TimeUnit::Milliseconds => hook.timeout_seconds(agent) * 1000,
         };
-        Self { r#type: "command", command, args, timeout: Some(timeout) }
+        Self {
+            r#type: "command",
+            command,
+            args,
+            timeout: Some(timeout),
+            context_limit: hook.context_limit,
+        }
     }
 
     pub fn for_status_line(shim: &str) -> Self {
-        Self { r#type: "command", command: status_line_command(shim), args: None, timeout: None }
+        Self {
+            r#type: "command",
+            command: status_line_command(shim),
+            args: None,
+            timeout: None,
+            context_limit: None,
+        }
     }
 
     pub fn in_group(self, hook: &HookSpec) -> Group {

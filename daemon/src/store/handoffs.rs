@@ -17,6 +17,10 @@ impl Store {
         self.path(Record::Handoff, id)
     }
 
+    pub fn handoff(&self, id: &SessionId) -> Option<String> {
+        std::fs::read_to_string(self.handoff_path(id)).ok()
+    }
+
     pub fn handoff_saved_at(&self, id: &SessionId) -> Option<Timestamp> {
         Stamp::at(&self.handoff_path(id)).map(|stamp| stamp.modified_at())
     }

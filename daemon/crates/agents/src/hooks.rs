@@ -23,6 +23,8 @@ pub struct HookSpec {
     pub since: Version,
     /// A timeout that an earlier planpin wrote, and so is not the user's own choice.
     pub outdated_timeout: Option<u64>,
+    /// How many tokens the hook may give the model, for an agent that lets a hook raise its limit.
+    pub context_limit: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +46,14 @@ pub enum EventKind {
 
 impl HookSpec {
     pub const fn new(event: &'static str, kind: EventKind) -> Self {
-        Self { event, kind, matcher: None, since: Version::OLDEST, outdated_timeout: None }
+        Self {
+            event,
+            kind,
+            matcher: None,
+            since: Version::OLDEST,
+            outdated_timeout: None,
+            context_limit: None,
+        }
     }
 
     pub const fn matching(self, matcher: &'static str) -> Self {

@@ -198,6 +198,8 @@ pub struct Protected {
 
 pub struct Launch {
     pub program: &'static str,
+    /// They come before the user's own.
+    pub arguments: &'static [&'static str],
     pub model_flag: &'static str,
 }
 

@@ -53,12 +53,23 @@ pub struct Capabilities {
     pub briefs_late_after_compaction: bool,
     /// Prompt or tool events follow a start, so news can wait for them.
     pub has_turn_events: bool,
-    /// Its transcript is read into a ledger, so it can give and take handoffs.
+    /// Its transcript is read into a ledger, so it can give handoffs.
     pub has_ledger: bool,
     /// After a summary it restores the plan that was approved in its plan mode.
     pub restores_approved_plan: bool,
     /// Its cache's prices and lifetimes are known.
     pub has_cache_prices: bool,
+    pub whole_handoff: WholeHandoff,
+}
+
+/// When an agent can be given the whole of a handoff, which is far longer than a brief.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WholeHandoff {
+    /// No hook may print that much, so the brief recalls the handoff and gives its path.
+    Never,
+    WithBrief,
+    /// Only the prompt's hook may print that much.
+    AtFirstPrompt,
 }
 
 impl Context<'_> {

@@ -38,6 +38,11 @@ pub enum Effect {
     DropChoice {
         branch: String,
     },
+    /// Save the handoff of a session that ended without offering it.
+    SaveHandoffOf {
+        giver: SessionId,
+        text: String,
+    },
     /// Use up another session's offer of its handoff.
     TakeOffer {
         giver: SessionId,

@@ -145,6 +145,9 @@ pub trait Records {
     /// Where the session's handoff is, or would be saved.
     fn handoff_path(&self, id: &SessionId) -> PathBuf;
 
+    /// The text of the session's handoff, as it was last saved.
+    fn handoff(&self, id: &SessionId) -> Option<String>;
+
     fn handoff_saved_at(&self, id: &SessionId) -> Option<Timestamp>;
 
     /// What a model wrote for the session's handoff.

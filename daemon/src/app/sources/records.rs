@@ -54,6 +54,10 @@ impl Records for StoredRecords<'_> {
         self.store.handoff_path(id)
     }
 
+    fn handoff(&self, id: &SessionId) -> Option<String> {
+        self.store.handoff(id)
+    }
+
     fn handoff_saved_at(&self, id: &SessionId) -> Option<Timestamp> {
         self.store.handoff_saved_at(id)
     }

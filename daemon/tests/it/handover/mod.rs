@@ -1,5 +1,6 @@
 //! Words after a compaction, handoffs, blocking, costs and jobs, through the built programs.
 
+mod any_agent;
 mod blocking;
 mod check;
 mod costs;

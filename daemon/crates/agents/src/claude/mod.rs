@@ -15,7 +15,7 @@ pub mod writer;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use planpin_core::context::{Capabilities, Environment};
+use planpin_core::context::{Capabilities, Environment, WholeHandoff};
 use planpin_core::cost;
 use planpin_core::decision::Response;
 use planpin_core::event::{Caller, HookEvent};
@@ -47,6 +47,7 @@ impl Adapter for Claude {
             has_ledger: true,
             restores_approved_plan: true,
             has_cache_prices: true,
+            whole_handoff: WholeHandoff::Never,
         }
     }
 

@@ -63,7 +63,7 @@ pub const SETUP: Setup = Setup {
         warning: "Claude Code protects .claude/, so the agent's edits to this plan need your \
                   approval, and fail in unattended runs. Moving it to PLAN.md at the root avoids that.",
     }),
-    launch: Launch { program: "claude", model_flag: "--model" },
+    launch: Launch { program: "claude", arguments: &[], model_flag: "--model" },
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
     delivery: Some(DeliveryCheck {
         check: delivery::check,

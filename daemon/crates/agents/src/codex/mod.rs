@@ -2,7 +2,7 @@
 
 mod setup;
 
-use planpin_core::context::Capabilities;
+use planpin_core::context::{Capabilities, WholeHandoff};
 use planpin_core::decision::Response;
 use planpin_core::event::{Caller, HookEvent, Start};
 use planpin_proto::{Agent, Answer, Registration};
@@ -43,6 +43,7 @@ impl Adapter for Codex {
             has_ledger: false,
             restores_approved_plan: false,
             has_cache_prices: false,
+            whole_handoff: WholeHandoff::AtFirstPrompt,
         }
     }
 

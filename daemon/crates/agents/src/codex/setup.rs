@@ -27,6 +27,7 @@ pub const SETUP: Setup = Setup {
             has_imports: false,
             shared: SharedInstructions::Always { or_else: &[] },
         },
-        Launch { program: "codex", model_flag: "--model" },
+        // In the shared server, hooks have the variables of whichever terminal started it.
+        Launch { program: "codex", arguments: &["--no-daemon"], model_flag: "--model" },
     )
 };

@@ -4,7 +4,7 @@ mod hooks;
 mod payload;
 mod setup;
 
-use planpin_core::context::Capabilities;
+use planpin_core::context::{Capabilities, WholeHandoff};
 use planpin_core::decision::Response;
 use planpin_proto::{Agent, Answer, Registration};
 use serde_json::json;
@@ -32,6 +32,7 @@ impl Adapter for Copilot {
             has_ledger: false,
             restores_approved_plan: false,
             has_cache_prices: false,
+            whole_handoff: WholeHandoff::WithBrief,
         }
     }
 

@@ -24,7 +24,7 @@ pub const SETUP: Setup = Setup {
             has_imports: false,
             shared: SharedInstructions::Always { or_else: &["CLAUDE.md", "GEMINI.md"] },
         },
-        Launch { program: "copilot", model_flag: "--model" },
+        Launch { program: "copilot", arguments: &[], model_flag: "--model" },
     )
 };
 

@@ -9,7 +9,7 @@ mod setup;
 
 use std::path::{Path, PathBuf};
 
-use planpin_core::context::{Capabilities, Environment};
+use planpin_core::context::{Capabilities, Environment, WholeHandoff};
 use planpin_core::decision::Response;
 use planpin_core::session::TranscriptMark;
 use planpin_core::sources::Search;
@@ -45,6 +45,7 @@ impl Adapter for Gemini {
             has_ledger: false,
             restores_approved_plan: false,
             has_cache_prices: false,
+            whole_handoff: WholeHandoff::WithBrief,
         }
     }
 

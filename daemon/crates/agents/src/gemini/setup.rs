@@ -26,6 +26,6 @@ pub const SETUP: Setup = Setup {
             below_variable: ".gemini",
         },
         Instructions { own: &["GEMINI.md"], has_imports: true, shared: SharedInstructions::Never },
-        Launch { program: "gemini", model_flag: "--model" },
+        Launch { program: "gemini", arguments: &[], model_flag: "--model" },
     )
 };

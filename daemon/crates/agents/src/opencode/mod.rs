@@ -5,7 +5,7 @@
 mod payload;
 mod setup;
 
-use planpin_core::context::Capabilities;
+use planpin_core::context::{Capabilities, WholeHandoff};
 use planpin_core::decision::Response;
 use planpin_proto::{Agent, Answer, Registration};
 
@@ -41,6 +41,7 @@ impl Adapter for OpenCode {
             has_ledger: false,
             restores_approved_plan: false,
             has_cache_prices: false,
+            whole_handoff: WholeHandoff::WithBrief,
         }
     }
 

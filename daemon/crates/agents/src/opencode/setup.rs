@@ -27,7 +27,7 @@ pub const SETUP: Setup = Setup {
             has_imports: false,
             shared: SharedInstructions::Always { or_else: &["CLAUDE.md"] },
         },
-        Launch { program: "opencode", model_flag: "--model" },
+        Launch { program: "opencode", arguments: &[], model_flag: "--model" },
     )
 };
 

@@ -8,6 +8,7 @@ use super::plan::{self, PlanPart, ShownPlan};
 use super::read_first;
 use crate::context::{Capabilities, Context};
 use crate::handoff::{self, Recalled, Reset};
+use crate::handover::file;
 use crate::job_results::{self, JobResult};
 use crate::plans::{self, DatedPlan, Selection};
 use crate::session::{Origin, Pins, PlanRef, Session, StartKind, SummaryState};
@@ -37,7 +38,7 @@ pub enum Reach {
     Hook,
     /// Through the bridge, which has room for many more of the user's words.
     Wide,
-    /// Through the bridge, with a handoff that has the past.
+    /// With a whole handoff, which has the past.
     BesideHandoff,
 }
 
@@ -55,6 +56,8 @@ struct Past {
     is_another_sessions: bool,
     /// The summary that the agent has, if it is known.
     summary: Option<String>,
+    /// The handoff file that stands in for a ledger.
+    file: Option<String>,
 }
 
 pub fn build(
@@ -134,16 +137,21 @@ fn is_restored(occasion: &Occasion, plan: &PlanRef) -> bool {
 impl Past {
     fn of(cx: &Context, occasion: &Occasion, selection: &Selection) -> Option<Self> {
         let session = occasion.session?;
-        if !occasion.agent.has_ledger || occasion.reach == Reach::BesideHandoff {
+        if occasion.reach == Reach::BesideHandoff {
             return None;
         }
-        let is_another_sessions = occasion.kind != StartKind::Compact;
+        let is_another_sessions = occasion.kind != StartKind::Compact || !occasion.agent.has_ledger;
         let owner =
             if is_another_sessions { session.state.received.as_ref()? } else { &session.id };
         let ledger = cx.transcripts.ledger(session);
+        let is_of_file = is_another_sessions && session.state.has_received_a_file();
+        let file = if is_of_file { cx.records.handoff(owner) } else { None };
         // That the words could not be read is worth saying only in a brief that is given anyway.
         let is_given_anyway = selection.plan.is_some() || cx.place.is_in_git;
-        if ledger.is_empty() && !(is_given_anyway && session.state.client.transcript.is_some()) {
+        if ledger.is_empty()
+            && file.is_none()
+            && !(is_given_anyway && session.state.client.transcript.is_some())
+        {
             return None;
         }
         let handoff = if occasion.saves_handoff {
@@ -157,10 +165,13 @@ impl Past {
             if occasion.reach == Reach::Wide { SummaryState::Used } else { SummaryState::Ready };
         let is_ready = session.state.summary == wanted;
         let summary = if is_ready { cx.records.ready_summary(&session.id) } else { None };
-        Some(Self { ledger, handoff_path, is_another_sessions, summary })
+        Some(Self { ledger, handoff_path, is_another_sessions, summary, file })
     }
 
     fn render(&self, cx: &Context, budget: usize) -> Recalled {
+        if let Some(copy) = &self.file {
+            return Recalled { words: file::excerpt(copy, budget), ..Recalled::default() };
+        }
         let recap = handoff::Recap {
             reset: if self.is_another_sessions {
                 Reset::Fresh

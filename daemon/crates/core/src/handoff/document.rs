@@ -102,6 +102,7 @@ fn parts(standing: &Standing, context: &Context, end: u64) -> Vec<Part> {
     let mut task = vec![standing.gaps()];
     task.extend(requests(ledger, end));
     task.push(outside("The plan's goal", plan.goal));
+    task.push(outside("The handoff file that this work began with", context.from_file).weighing(6));
     let mut decisions = vec![
         Section::list("Decided in the plan", MAX_DECISIONS, lines(plan.decisions.iter()))
             .weighing(2),

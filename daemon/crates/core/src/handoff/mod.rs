@@ -35,6 +35,8 @@ pub struct Context<'a> {
     /// The snapshot, ready to show.
     pub git: Option<&'a str>,
     pub model_written: Option<&'a str>,
+    /// The handoff file that the work began with.
+    pub from_file: Option<&'a str>,
     pub budget: usize,
     /// The reader has the conversation from this place on, so it is left out.
     pub kept_from: Option<u64>,
@@ -64,6 +66,7 @@ impl Default for Context<'_> {
             plan: None,
             git: None,
             model_written: None,
+            from_file: None,
             budget: DEFAULT_BUDGET,
             kept_from: None,
             has_approved_plan: false,

@@ -30,6 +30,7 @@ pub fn compose(
     let path = plan.map(|plan| plan.path.display().to_string()).unwrap_or_default();
     let git = git.or_else(|| Some(format!("Branch: {}", cx.git.branch()?)));
     let account = cx.records.model_account(&session.id);
+    let file = session.state.file_copy.as_ref().and_then(|copy| cx.records.handoff(copy));
     let pins = cx.pins(session);
     let context = handoff::Context {
         session: session.id.as_str(),
@@ -38,6 +39,7 @@ pub fn compose(
         plan: read.as_ref().map(|read| facts(&path, &read.file.plan)),
         git: git.as_deref(),
         model_written: account.as_ref().map(|account| account.text.as_str()),
+        from_file: file.as_deref(),
         pins: pins.active().map(|pin| pin.text.as_str()).collect(),
         budget: cx.config.handoff.budget,
         kept_from: None,

@@ -4,8 +4,8 @@ use jiff::SignedDuration;
 use planpin_base::snapshot::NeedsOneShot;
 use planpin_base::text;
 
-use super::briefing;
 use super::hook::Hook;
+use super::{briefing, received};
 use crate::brief::{self, Reach};
 use crate::handover::document;
 use crate::outlook;
@@ -57,19 +57,23 @@ fn widen(hook: &mut Hook) -> Result<(), NeedsOneShot> {
 }
 
 fn hand_over(hook: &mut Hook, kind: StartKind) -> Result<(), NeedsOneShot> {
-    if hook.state().received.is_none() {
-        return Ok(());
+    let Some(handoff) = whole_handoff(hook) else { return Ok(()) };
+    let texts = [brief_for(hook, kind, Reach::BesideHandoff)?, handoff];
+    hook.response().context.extend(texts.into_iter().filter(|text| !text.is_empty()));
+    Ok(())
+}
+
+fn whole_handoff(hook: &mut Hook) -> Option<String> {
+    hook.state().received.as_ref()?;
+    if hook.state().has_received_a_file() {
+        return received::whole(hook);
     }
     let ledger = hook.cx.transcripts.ledger(&hook.session);
     if ledger.is_empty() {
-        return Ok(());
+        return None;
     }
-    let brief = brief_for(hook, kind, Reach::BesideHandoff)?;
     let handoff = document::beside_brief(hook.cx, &hook.session, &ledger, None, usize::MAX).text;
-    let lead = "This session continues an earlier one. This is the whole of its handoff.";
-    let texts = [brief, format!("{lead}\n\n{handoff}")];
-    hook.response().context.extend(texts.into_iter().filter(|text| !text.is_empty()));
-    Ok(())
+    Some(format!("{}\n\n{handoff}", received::LEAD))
 }
 
 fn brief_for(hook: &Hook, kind: StartKind, reach: Reach) -> Result<String, NeedsOneShot> {

@@ -4,7 +4,7 @@ use planpin_base::snapshot::NeedsOneShot;
 use planpin_base::text;
 
 use super::hook::Hook;
-use super::{branch, news, own_plan, stale};
+use super::{branch, news, own_plan, received, stale};
 use crate::brief::{self, Built, Occasion, Reach};
 use crate::decision::Effect;
 use crate::plans::{self, Selection};
@@ -19,11 +19,13 @@ pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(
     branch::note(hook, true);
     let agent = hook.sender.capabilities;
     let saves_handoff = kind == StartKind::Compact && agent.has_ledger && refresh_handoff(hook)?;
+    let whole_handoff = received::with_brief(hook, kind);
+    let reach = if whole_handoff.is_some() { Reach::BesideHandoff } else { Reach::Hook };
+    let selection = with_notes(hook, kind, selection);
     let session = Some(&hook.session);
     let pins = hook.inherited_pins.clone().unwrap_or_else(|| hook.cx.pins(&hook.session));
-    let occasion =
-        Occasion { kind, agent, session, saves_handoff, pins: &pins, reach: Reach::Hook };
-    let built = brief::build(hook.cx, &occasion, selection)?;
+    let occasion = Occasion { kind, agent, session, saves_handoff, pins: &pins, reach };
+    let built = brief::build(hook.cx, &occasion, &selection)?;
     note_told(hook, &built, &pins);
     let Built { brief, plan, .. } = built;
     if let Some(plan) = plan
@@ -37,6 +39,7 @@ pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(
         hook.record(Event::Briefed { units: text::units(&brief.text), parts });
         hook.response().context.push(brief.text);
     }
+    hook.response().context.extend(whole_handoff);
     Ok(())
 }
 
@@ -50,7 +53,13 @@ pub fn for_bridge(
     let (agent, session) = (hook.sender.capabilities, Some(&hook.session));
     let pins = &hook.cx.pins(&hook.session);
     let occasion = Occasion { kind, agent, session, saves_handoff: false, pins, reach };
-    brief::build(hook.cx, &occasion, selection)
+    brief::build(hook.cx, &occasion, &with_notes(hook, kind, selection))
+}
+
+fn with_notes(hook: &Hook, kind: StartKind, selection: &Selection) -> Selection {
+    let mut selection = selection.clone();
+    selection.notes.extend(received::notes(hook, kind));
+    selection
 }
 
 /// Records what the agent knows once it has this brief.

@@ -32,12 +32,21 @@ pub struct Hook<'a> {
     pub session: Session,
     /// The pins that this hook has taken over, which are not stored yet.
     pub inherited_pins: Option<Pins>,
+    /// The handoff that this hook has taken over, if it is not stored yet.
+    pub received_handoff: Option<String>,
     decision: Decision,
 }
 
 impl<'a> Hook<'a> {
     pub fn new(cx: &'a Context<'a>, sender: &'a Sender<'a>, session: Session) -> Self {
-        Self { cx, sender, session, inherited_pins: None, decision: Decision::default() }
+        Self {
+            cx,
+            sender,
+            session,
+            inherited_pins: None,
+            received_handoff: None,
+            decision: Decision::default(),
+        }
     }
 
     pub fn into_decision(self) -> Decision {

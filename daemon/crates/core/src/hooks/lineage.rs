@@ -1,11 +1,13 @@
 //! What a starting session takes over from an earlier one: its plan, and a handoff on offer.
 
+use planpin_base::snapshot::NeedsOneShot;
 use planpin_base::text;
 
 use super::hook::Hook;
 use super::pins;
 use crate::decision::Effect;
 use crate::handover::offers::{self, ONLY_IF_ASKED};
+use crate::handover::{document, recent};
 use crate::plans;
 use crate::session::{Event, IndexKind, Notice, Offer, Origin, PlanRef, Session, StartKind};
 
@@ -16,29 +18,22 @@ const RECENT_SESSIONS: usize = 10;
 const ACCOUNT_DUE_SECS: i64 = 120;
 /// A notice interrupts work, and the handoff has the rest.
 const ACCOUNT_UNITS: usize = 2_500;
+/// How many other sessions may run in a worktree between two iterations of a loop.
+const LOOP_SESSIONS: usize = 100;
 
 /// Records what is inherited, and returns notes on what was only named.
-pub fn inherit(hook: &mut Hook, kind: StartKind) -> Vec<String> {
+pub fn inherit(hook: &mut Hook, kind: StartKind) -> Result<Vec<String>, NeedsOneShot> {
     match kind {
-        StartKind::Startup => match offered_at_startup(hook) {
-            Some(giver) => receive(hook, &giver),
-            None => {
-                // `planpin start` names the session that the plan was designed in.
-                if let Some(designer) = hook.cx.vars.get("PLANPIN_PINS") {
-                    pins::inherit(hook, &designer.into());
-                }
-                Vec::new()
-            }
-        },
-        StartKind::Clear => after_clear(hook),
+        StartKind::Startup => at_startup(hook)?,
+        StartKind::Clear => return Ok(after_clear(hook)),
         StartKind::Fork => {
             if let Some(parent) = before_in_client(hook) {
                 fork(hook, &parent);
             }
-            Vec::new()
         }
-        StartKind::Resume | StartKind::Compact => Vec::new(),
+        StartKind::Resume | StartKind::Compact => {}
     }
+    Ok(Vec::new())
 }
 
 /// Gives the agent what a model wrote for the handoff that it received, which may land late.
@@ -68,14 +63,58 @@ pub fn use_up_offer(hook: &mut Hook) {
     }
 }
 
+fn at_startup(hook: &mut Hook) -> Result<(), NeedsOneShot> {
+    if continue_loop(hook)? {
+        return Ok(());
+    }
+    if let Some(giver) = offered_at_startup(hook) {
+        receive(hook, &giver);
+    } else if let Some(designer) = hook.cx.vars.get("PLANPIN_PINS") {
+        // `planpin start` names the session that the plan was designed in.
+        pins::inherit(hook, &designer.into());
+    }
+    Ok(())
+}
+
+/// Takes over from the last iteration of the session's loop, and returns whether there was one.
+fn continue_loop(hook: &mut Hook) -> Result<bool, NeedsOneShot> {
+    let cx = hook.cx;
+    let Some(name) = cx.vars.get("PLANPIN_LOOP") else { return Ok(false) };
+    if !hook.session.is_tracked || !cx.config.store_words {
+        return Ok(false);
+    }
+    hook.record(Event::JoinedLoop { name: name.to_owned() });
+    let last = recent::sessions(cx, LOOP_SESSIONS).into_iter().find(|earlier| {
+        earlier.id != hook.session.id
+            && earlier.state.loop_name.as_deref() == Some(name)
+            && earlier.state.has_worked
+            && !cx.records.is_private(&earlier.id)
+            && !cx.transcripts.ledger(earlier).is_empty()
+    });
+    let Some(last) = last else { return Ok(false) };
+    // An iteration that was killed has saved no handoff.
+    let text = document::compose(cx, &last, None)?.text;
+    hook.received_handoff = Some(text.clone());
+    hook.effect(Effect::SaveHandoffOf { giver: last.id.clone(), text });
+    receive(hook, &last);
+    Ok(true)
+}
+
 fn after_clear(hook: &mut Hook) -> Vec<String> {
     let cx = hook.cx;
     let cleared = before_in_client(hook);
     let mut notes = Vec::new();
+    let giver = match &cleared {
+        Some(cleared) => offered_at_clear(hook, cleared),
+        // Without a process id, a /clear cannot be told from a start in another terminal.
+        None if hook.state().client.pid.is_none() => offered_with_next(hook),
+        None => None,
+    };
+    if let Some(giver) = giver {
+        receive(hook, &giver);
+        return notes;
+    }
     if let Some(cleared) = &cleared {
-        if let Some(giver) = offered_at_clear(hook, cleared) {
-            return receive(hook, &giver);
-        }
         if cleared.state.approved_by_clear {
             pins::inherit(hook, &cleared.id);
         } else {
@@ -142,12 +181,15 @@ fn fork(hook: &mut Hook, parent: &Session) {
     if let Some(from) = parent.state.received.clone() {
         hook.record(Event::Received { from });
     }
+    if let Some(copy) = parent.state.file_copy.clone() {
+        hook.record(Event::CameFromFile { copy });
+    }
     if parent.state.has_worked {
         hook.record(Event::Replied);
     }
 }
 
-fn receive(hook: &mut Hook, giver: &Session) -> Vec<String> {
+fn receive(hook: &mut Hook, giver: &Session) {
     let state = hook.state();
     let started_on_a_plan =
         state.last_start == Some(StartKind::Startup) && state.client.plan_variable.is_some();
@@ -157,13 +199,23 @@ fn receive(hook: &mut Hook, giver: &Session) -> Vec<String> {
     let age = giver.state.last_at.map_or(0, |at| hook.cx.seconds_since(at));
     let when =
         if age < 60 { String::new() } else { format!(", last active {} ago", text::span(age)) };
-    hook.tell_user(&format!("continuing from the handoff of session {}{when}.", giver.id.short()));
+    if giver.state.file_copy.as_ref() == Some(&giver.id) {
+        hook.tell_user("continuing from the handoff file.");
+    } else {
+        let id = giver.id.short();
+        hook.tell_user(&format!("continuing from the handoff of session {id}{when}."));
+    }
+    if let Some(copy) = giver.state.file_copy.clone() {
+        hook.record(Event::CameFromFile { copy });
+    }
+    // An agent may report its first prompt before its start, or not at all.
+    if hook.state().has_worked || !hook.sender.capabilities.has_turn_events {
+        hook.effect(Effect::TakeOffer { giver: giver.id.clone() });
+    }
     pins::inherit(hook, &giver.id);
     hook.record(Event::Received { from: giver.id.clone() });
     // The ledger is stored now, so that it lacks whatever the giver says later.
     hook.effect(Effect::StoreLedger);
-    let path = hook.cx.records.handoff_path(&giver.id);
-    vec![format!("This session continues an earlier one, whose handoff is at {}.", path.display())]
 }
 
 /// An earlier session's plan, counting a `planpin use` that no hook of its own has seen.
@@ -208,17 +260,28 @@ fn offered_at_clear(hook: &Hook, cleared: &Session) -> Option<Session> {
 
 fn offered_at_startup(hook: &Hook) -> Option<Session> {
     let taker = Some(&hook.session.id);
-    match hook.cx.vars.get("PLANPIN_CONTINUE") {
-        // `planpin start --handoff` names the session, and may be for an unattended run.
-        Some(named) if named != ONLY_IF_ASKED => {
-            offers::by_session(hook.cx, &named.into(), taker, |offer, giver| {
-                is_free(hook, offer, giver)
-            })
-        }
-        _ if !hook.is_attended() => None,
-        Some(_) => offers::in_worktree(hook.cx, taker, |offer, _| offer.next),
-        None => offers::in_worktree(hook.cx, taker, |offer, giver| is_free(hook, offer, giver)),
+    let is_free = |offer, giver: &Session| is_free(hook, offer, giver);
+    let variable = hook.cx.vars.get("PLANPIN_CONTINUE");
+    // `planpin start --handoff` names the session, and may be for an unattended run.
+    if let Some(named) = variable
+        && named != ONLY_IF_ASKED
+        && let Some(giver) = offers::by_session(hook.cx, &named.into(), taker, is_free)
+    {
+        return Some(giver);
     }
+    if variable.is_none() && hook.is_attended() {
+        offers::in_worktree(hook.cx, taker, is_free)
+    } else {
+        offered_with_next(hook)
+    }
+}
+
+/// Most agents do not say whether a person is there, so only a known unattended run is passed over.
+fn offered_with_next(hook: &Hook) -> Option<Session> {
+    if !hook.session.is_tracked || hook.state().client.attended == Some(false) {
+        return None;
+    }
+    offers::in_worktree(hook.cx, Some(&hook.session.id), |offer, _| offer.next)
 }
 
 /// The giver's client may also have exited from a later session, which never used the offer.

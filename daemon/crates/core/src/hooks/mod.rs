@@ -12,6 +12,7 @@ mod lineage;
 mod news;
 mod own_plan;
 mod pins;
+mod received;
 mod stale;
 mod start;
 mod status_line;

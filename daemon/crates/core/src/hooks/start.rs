@@ -19,10 +19,7 @@ pub fn session(hook: &mut Hook, start: &Start) -> Result<(), NeedsOneShot> {
     hook.cx.git.prepare();
     let has_journal = hook.state().first_at.is_some();
     record_start(hook, start.kind);
-    let mut notes = Vec::new();
-    if hook.sender.capabilities.has_ledger {
-        notes = lineage::inherit(hook, start.kind);
-    }
+    let notes = lineage::inherit(hook, start.kind)?;
     let is_known = has_journal || hook.state().plan.is_some();
     let mut selection = plans::current(hook.cx, Some(&hook.session))?;
     selection.notes.extend(notes);

@@ -5,7 +5,7 @@ use planpin_base::snapshot::NeedsOneShot;
 use planpin_base::text;
 
 use super::hook::Hook;
-use super::{branch, briefing, costs, lineage, news, own_plan, tool};
+use super::{branch, briefing, costs, lineage, news, own_plan, received, tool};
 use crate::decision::Effect;
 use crate::event::{EndReason, Prompt, TurnEnd};
 use crate::job::Job;
@@ -34,6 +34,7 @@ pub fn prompt(hook: &mut Hook, prompt: &Prompt) -> Result<(), NeedsOneShot> {
             return Ok(());
         }
         lineage::use_up_offer(hook);
+        received::give_at_first_prompt(hook);
         lineage::pass_on_account(hook);
         let offer = hook.state().open_offer(hook.cx.now);
         hook.record(Event::Prompted);

@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::session::{Origin, PlanRef};
 
 /// The outcome of looking for a session's plan.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub plan: Option<PlanRef>,
     /// The first plan that was found and is not live.

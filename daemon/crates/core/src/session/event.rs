@@ -104,6 +104,14 @@ pub enum Event {
     Received {
         from: SessionId,
     },
+    /// The work began with a handoff file, which is stored as the handoff of `copy`.
+    CameFromFile {
+        copy: SessionId,
+    },
+    /// The session is an iteration of the loop that `PLANPIN_LOOP` names.
+    JoinedLoop {
+        name: String,
+    },
     /// A session whose words this one had inherited was forgotten.
     Disinherited,
     /// `approved` marks a /clear that was really the approval of a plan.

@@ -58,6 +58,9 @@ pub struct SessionState {
     pub bridge: BridgeState,
     /// The session whose handoff this one was given.
     pub received: Option<SessionId>,
+    /// The session that stands for the handoff file that this work began with.
+    pub file_copy: Option<SessionId>,
+    pub loop_name: Option<String>,
     /// A ledger that was begun before this time may hold words that have been forgotten.
     pub ledger_since: Option<Timestamp>,
     pub searched: Option<TranscriptMark>,
@@ -120,6 +123,11 @@ impl SessionState {
         if has_lapsed { None } else { self.handoff.offer }
     }
 
+    /// Whether the handoff that it was given is a file, and not a session's.
+    pub fn has_received_a_file(&self) -> bool {
+        self.received.is_some() && self.received == self.file_copy
+    }
+
     pub fn has_lapsed_offer(&self, now: Timestamp) -> bool {
         self.handoff.offer.is_some() && self.open_offer(now).is_none()
     }
@@ -169,6 +177,8 @@ impl SessionState {
             }
             Event::Replied => self.has_worked = true,
             Event::Received { from } => self.received = Some(from.clone()),
+            Event::CameFromFile { copy } => self.file_copy = Some(copy.clone()),
+            Event::JoinedLoop { name } => self.loop_name = Some(name.clone()),
             Event::Disinherited => self.ledger_since = Some(at),
             Event::Ended { exited, approved } => {
                 self.ended = true;

@@ -154,6 +154,10 @@ impl Records for Memory {
         format!("/handoffs/{id}.md").into()
     }
 
+    fn handoff(&self, _: &SessionId) -> Option<String> {
+        None
+    }
+
     fn handoff_saved_at(&self, id: &SessionId) -> Option<Timestamp> {
         self.handoffs.get(id).copied()
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use planpin_core::config::Config;
-use planpin_core::context::{Capabilities, Context, Environment};
+use planpin_core::context::{Capabilities, Context, Environment, WholeHandoff};
 use planpin_core::decision::{Decision, Effect, Response};
 use planpin_core::event::{Caller, EndReason, HookEvent, Prompt, Start, TurnEnd};
 use planpin_core::hooks::{self, Sender};
@@ -57,6 +57,7 @@ pub const FIRST: Agent = Agent {
         has_ledger: true,
         restores_approved_plan: true,
         has_cache_prices: true,
+        whole_handoff: WholeHandoff::Never,
     },
 };
 
