@@ -30,7 +30,7 @@ pub fn compose(
     let path = plan.map(|plan| plan.path.display().to_string()).unwrap_or_default();
     let git = git.or_else(|| Some(format!("Branch: {}", cx.git.branch()?)));
     let account = cx.records.model_account(&session.id);
-    let file = session.state.file_copy.as_ref().and_then(|copy| cx.records.handoff(copy));
+    let file = first_file(cx, session);
     let pins = cx.pins(session);
     let context = handoff::Context {
         session: session.id.as_str(),
@@ -57,9 +57,11 @@ pub fn beside_brief(
     max_units: usize,
 ) -> handoff::Document {
     let plan = session.state.plan.as_ref();
+    let file = first_file(cx, session);
     let context = handoff::Context {
         worktree: &cx.place.root.to_string_lossy(),
         home: &cx.home.to_string_lossy(),
+        from_file: file.as_deref(),
         budget: max_units.min(BRIDGE_CAP).min(cx.config.handoff.budget),
         kept_from,
         has_approved_plan: plan
@@ -67,6 +69,11 @@ pub fn beside_brief(
         ..handoff::Context::default()
     };
     handoff::document(ledger, &context)
+}
+
+/// The handoff file that the session's work began with.
+fn first_file(cx: &Context, session: &Session) -> Option<String> {
+    cx.records.handoff(session.state.file_copy.as_ref()?)
 }
 
 fn facts<'a>(path: &'a str, plan: &'a Plan) -> PlanFacts<'a> {
