@@ -45,7 +45,7 @@ pub fn asking(request: &Request, asker: Option<&str>) -> Option<Session> {
 }
 
 /// The worktree's latest session in which anything was said. A job that ran beside a person's open
-/// session does not take its place.
+/// session does not take its place, unless that session has handed its work over.
 pub fn latest_used(request: &Request) -> Option<Session> {
     let recent = recent::sessions(&request.context(), RECENT_SESSIONS);
     let mut used = recent.iter().filter(|session| is_used(request, session)).peekable();
@@ -64,7 +64,7 @@ fn is_open_for_a_person(request: &Request, session: &Session) -> bool {
     let state = &session.state;
     // Elsewhere a process cannot be seen, so only the session's end tells.
     let has_client = offers::has_client(&request.context(), session) || cfg!(not(unix));
-    state.client.attended == Some(true) && !state.ended && has_client
+    state.client.attended == Some(true) && !state.ended && !state.handoff.was_taken && has_client
 }
 
 /// A /clear alone already starts a transcript, so having one is not enough.

@@ -73,6 +73,17 @@ fn start_opens_the_named_agent_on_work_whose_plan_is_not_committed() {
 }
 
 #[test]
+fn a_session_that_is_left_open_gives_way_to_the_job_that_continues_it() {
+    let world = World::new();
+    offered(&world);
+    let job = world.other_client("job").with("CLAUDE_CODE_SESSION_ATTENDED", "0");
+    let job = job.with("PLANPIN_CONTINUE", "old");
+    job.start("startup");
+    job.turn("Rename the module.", 30_000);
+    has(&world.out(&["handoff"]), &[RULE, "Rename the module."]);
+}
+
+#[test]
 fn a_file_continues_in_another_clone_however_it_was_saved() {
     let first = World::new();
     first.talked("old", RULE);

@@ -21,7 +21,7 @@ pub fn give(hook: &mut Hook, kind: StartKind, selection: &Selection) -> Result<(
     let saves_handoff = kind == StartKind::Compact && agent.has_ledger && refresh_handoff(hook)?;
     let whole_handoff = received::with_brief(hook, kind);
     let reach = if whole_handoff.is_some() { Reach::BesideHandoff } else { Reach::Hook };
-    let selection = with_notes(hook, kind, selection);
+    let selection = with_notes(hook, kind, reach, selection);
     let session = Some(&hook.session);
     let pins = hook.inherited_pins.clone().unwrap_or_else(|| hook.cx.pins(&hook.session));
     let occasion = Occasion { kind, agent, session, saves_handoff, pins: &pins, reach };
@@ -53,12 +53,12 @@ pub fn for_bridge(
     let (agent, session) = (hook.sender.capabilities, Some(&hook.session));
     let pins = &hook.cx.pins(&hook.session);
     let occasion = Occasion { kind, agent, session, saves_handoff: false, pins, reach };
-    brief::build(hook.cx, &occasion, &with_notes(hook, kind, selection))
+    brief::build(hook.cx, &occasion, &with_notes(hook, kind, reach, selection))
 }
 
-fn with_notes(hook: &Hook, kind: StartKind, selection: &Selection) -> Selection {
+fn with_notes(hook: &Hook, kind: StartKind, reach: Reach, selection: &Selection) -> Selection {
     let mut selection = selection.clone();
-    selection.notes.extend(received::notes(hook, kind));
+    selection.notes.extend(received::notes(hook, kind, reach));
     selection
 }
 

@@ -3,6 +3,7 @@
 use planpin_base::text;
 
 use super::hook::Hook;
+use crate::brief::Reach;
 use crate::context::WholeHandoff;
 use crate::handover::file;
 use crate::session::StartKind;
@@ -34,13 +35,14 @@ pub fn give_at_first_prompt(hook: &mut Hook) {
 }
 
 /// Lines for the brief, on where the earlier work is recorded.
-pub fn notes(hook: &Hook, kind: StartKind) -> Vec<String> {
+pub fn notes(hook: &Hook, kind: StartKind, reach: Reach) -> Vec<String> {
     let state = hook.state();
     let records = hook.cx.records;
     let mut notes = Vec::new();
     let Some(giver) = &state.received else { return notes };
     let has_ledger = hook.sender.capabilities.has_ledger;
-    if !state.has_received_a_file() && (is_beginning(kind) || !has_ledger) {
+    let recalls_giver = reach != Reach::BesideHandoff && (is_beginning(kind) || !has_ledger);
+    if recalls_giver && !state.has_received_a_file() {
         let path = records.handoff_path(giver);
         let path = path.display();
         notes.push(format!("This session continues an earlier one, whose handoff is at {path}."));

@@ -100,6 +100,8 @@ pub struct HandoffState {
     pub is_current: bool,
     /// Blocking has had its one turn, and no compaction has happened since.
     pub has_blocked: bool,
+    /// Another session has continued from it, and this one has had no prompt since.
+    pub was_taken: bool,
     offer: Option<Offer>,
     offered_at: Timestamp,
 }
@@ -296,6 +298,7 @@ impl HandoffState {
             }
             Event::Prompted => {
                 self.is_current = false;
+                self.was_taken = false;
                 self.offer = None;
             }
             Event::Replied | Event::Worked | Event::Briefed { .. } => self.is_current = false,
@@ -308,7 +311,10 @@ impl HandoffState {
                 self.offer = Some(*offer);
                 self.offered_at = at;
             }
-            Event::OfferTaken => self.offer = None,
+            Event::OfferTaken => {
+                self.was_taken = true;
+                self.offer = None;
+            }
             Event::Disinherited => self.words = None,
             _ => {}
         }
