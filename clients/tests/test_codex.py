@@ -5,6 +5,8 @@ from rig.mocks.server import Reply
 
 from .case import FIRST_STEP, NEW_STEP, Case, meanwhile, plan
 
+RULE = "Never touch the schema."
+
 
 class InCodex(Case):
     def setUp(self):
@@ -40,3 +42,38 @@ class InCodex(Case):
         self.codex.ask("What is next?")
         self.assertIn(FIRST_STEP, self.pinned_plan(self.mock.sent()))
         self.assertNotIn("tokens truncated", self.mock.sent())
+
+    def test_the_users_rule_survives_a_compaction_and_is_not_repeated(self):
+        self.commit_plan()
+        self.mock.script = [Reply(tool="exec_command", arguments={"cmd": "true"}, tokens=FULL)]
+        self.codex.ask(RULE)
+        self.assertIn(self.mock.summary, self.mock.sent())
+        self.assertEqual(self.mock.sent().count(RULE), 1)
+
+    def test_a_rule_that_a_compaction_drops_is_given_back(self):
+        self.commit_plan()
+        self.codex.ask(RULE)
+        self.codex.ask("resume", "--last", "Read this. " + "The rows are wide. " * 5_000)
+        self.mock.script = [Reply(tool="exec_command", arguments={"cmd": "true"}, tokens=FULL)]
+        self.codex.ask("resume", "--last", "Go on.")
+        self.assertIn(self.mock.summary, self.mock.sent())
+        self.assertEqual(self.mock.sent().count(RULE), 1)
+        self.assertIn(RULE, self.mock.sent().partition("<planpin-words>")[2])
+
+    def test_every_hook_runs_and_a_change_to_the_plan_is_told_after_a_tool(self):
+        self.commit_plan()
+        call = Reply(tool="exec_command", arguments={"cmd": "echo wide rows"})
+        self.mock.script = [meanwhile(lambda: self.lab.write("PLAN.md", plan(NEW_STEP)), call)]
+        progress = self.codex.ask(RULE)
+        self.assertIn(f"+ - [ ] {NEW_STEP}", self.mock.sent())
+        self.assertNotRegex(progress, "Failed|clamping")
+        handoff = self.lab.planpin("handoff").stdout
+        self.assertIn(RULE, handoff)
+        self.assertIn("#1 $ echo wide rows", handoff)
+
+    def test_a_command_in_its_shell_knows_its_session(self):
+        self.commit_plan()
+        self.mock.script = [Reply(tool="exec_command", arguments={"cmd": "echo is:$CODEX_THREAD_ID"})]
+        self.codex.ask("Go on.")
+        session = self.mock.sent().rpartition("is:")[2][:36]
+        self.assertIn(f"Session: {session}", self.lab.planpin("handoff").stdout)

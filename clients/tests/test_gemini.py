@@ -5,6 +5,7 @@ from rig.mocks.server import Reply
 
 from .case import FIRST_STEP, NEW_STEP, Case, plan
 
+RULE = "Never touch the schema."
 READ = Reply(tool="read_file", arguments={"file_path": "README.md"})
 
 
@@ -60,3 +61,22 @@ class InGemini(Case):
         session.turn("Go on.")
         self.assertNotIn("Have a look around.", self.mock.sent())
         self.assertIn(FIRST_STEP, self.pinned_plan(self.mock.sent()))
+
+    def test_the_users_rule_survives_a_compression(self):
+        session = self.gemini.open()
+        session.turn(RULE, READ)
+        session.turn("Have a look around.")
+        session.compress()
+        session.turn("Go on.")
+        self.assertIn(self.mock.summary, self.mock.sent())
+        self.assertEqual(self.mock.sent().count(RULE), 1)
+        self.assertIn(RULE, self.mock.sent().partition("planpin-words")[2])
+        handoff = self.lab.planpin("handoff").stdout
+        self.assertEqual(handoff.count("\nUser ["), 3, handoff)
+        self.assertIn("#1 read_file README.md", handoff)
+
+    def test_a_pin_from_its_shell_reaches_the_session(self):
+        pin = {"command": "planpin pin 'Keep the rows narrow.'"}
+        self.mock.script = [Reply(tool="run_shell_command", arguments=pin)]
+        self.gemini.ask("Pin the rule.", "--yolo")
+        self.assertIn("has pinned this rule", self.mock.sent())

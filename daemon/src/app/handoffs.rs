@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use planpin_core::brief::GitPart;
 use planpin_core::handover::{document, offers};
-use planpin_core::session::{Client, Event, IndexKind, Row, Session, SessionId};
+use planpin_core::session::{Client, Event, IndexKind, Row, Session};
 
 use super::request::Request;
 
@@ -59,28 +59,27 @@ pub fn at_home<'a>(here: &Request<'a>, session: &Session) -> Option<Request<'a>>
 pub fn session_of(request: &Request, transcript: &Path, keep: bool) -> Result<Session> {
     let store = &request.engine.store;
     let files = request.context().files;
-    // A transcript is named after its session.
-    let stem = SessionId::from(&*transcript.file_stem().unwrap_or_default().to_string_lossy());
-    let known = store.session(&stem);
+    let (adapter, named) = planpin_agents::of_transcript(transcript);
+    let known = store.session(&named);
     let known_transcript = known.state.client.transcript.as_deref();
     if known_transcript.map(|path| files.locate(path)) == Some(files.locate(transcript)) {
         return Ok(Session { is_tracked: keep, ..known });
     }
-    // Another file of the same name must not take over a stored session.
+    // Another file of the same session must not take over a stored session.
     let id = match known.state.first_at {
-        None => stem.clone(),
+        None => named.clone(),
         Some(_) => transcript.display().to_string().into(),
     };
     let client = Client {
         root: request.place().root.clone(),
-        agent: planpin_agents::default_agent().agent().name().to_owned(),
+        agent: adapter.agent().name().to_owned(),
         transcript: Some(transcript.to_owned()),
         ..Client::default()
     };
     if !keep {
         return Ok(Session::untracked(id, client));
     }
-    request.require_words(&stem)?;
+    request.require_words(&named)?;
     request.engine.follow_move(&request.checkout, true, request.deadline);
     store.record(&id, request.now, vec![Event::RunsIn(client)])?;
     store.add_to_index(request.now, Row::new(&id, IndexKind::Ran, request.place(), None))?;

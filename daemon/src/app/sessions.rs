@@ -60,6 +60,13 @@ pub fn latest_used(request: &Request) -> Option<Session> {
     Some(latest.clone())
 }
 
+/// The worktree's session of that agent which was last heard from, and has not ended.
+pub fn last_active(request: &Request, agent: &str) -> Option<Session> {
+    let recent = recent::sessions(&request.context(), RECENT_SESSIONS).into_iter();
+    let open = recent.filter(|it| it.state.client.agent == agent && !it.state.ended);
+    open.max_by_key(|session| session.state.last_at)
+}
+
 fn is_open_for_a_person(request: &Request, session: &Session) -> bool {
     let state = &session.state;
     // Elsewhere a process cannot be seen, so only the session's end tells.

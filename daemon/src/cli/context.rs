@@ -56,7 +56,18 @@ impl Context {
     pub fn query(&self, session: Option<String>) -> Query {
         let mut variables = planpin_agents::all().filter_map(|it| it.setup().session_variable);
         let asker = variables.find_map(|name| std::env::var(name).ok());
+        let asker = asker.or_else(|| self.session_of_shell());
         Query { cwd: self.cwd.clone(), session, asker, ..Query::default() }
+    }
+
+    /// The session whose shell this is, for an agent that tells its commands only that it runs them.
+    fn session_of_shell(&self) -> Option<String> {
+        let adapter = planpin_agents::all().find(|adapter| {
+            adapter.setup().shell_variable.is_some_and(|name| std::env::var_os(name).is_some())
+        })?;
+        let session =
+            crate::app::sessions::last_active(&self.request().ok()?, adapter.agent().name())?;
+        Some(session.id.to_string())
     }
 
     /// Gets a report from the daemon or, if that gives none, by itself, and prints it.

@@ -7,12 +7,15 @@ mod copilot;
 mod gemini;
 pub mod hooks;
 mod opencode;
+mod patch;
 pub mod setup;
 pub mod transcript;
 pub mod version;
 mod wire;
 
-use planpin_core::session::Session;
+use std::path::Path;
+
+use planpin_core::session::{Session, SessionId};
 use planpin_proto::Agent;
 
 pub use self::adapter::{Adapter, Decoded};
@@ -39,4 +42,16 @@ pub fn default_agent() -> &'static dyn Adapter {
 
 pub fn of_session(session: &Session) -> &'static dyn Adapter {
     of(Agent::named(&session.state.client.agent).unwrap_or_default())
+}
+
+/// The agent that wrote a transcript, and the session that it is of.
+pub fn of_transcript(path: &Path) -> (&'static dyn Adapter, SessionId) {
+    let header = transcript::first_line(path).unwrap_or_default();
+    for adapter in all() {
+        if let Some(id) = adapter.transcript().and_then(|format| format.session_in(&header)) {
+            return (adapter, id.into());
+        }
+    }
+    // A transcript with no header is named after its session.
+    (default_agent(), SessionId::from(&*path.file_stem().unwrap_or_default().to_string_lossy()))
 }

@@ -25,6 +25,8 @@ pub struct Setup {
     pub launch: Launch,
     /// The variable that gives a session's id to the commands that the agent runs.
     pub session_variable: Option<&'static str>,
+    /// For an agent that names no session to its commands: a variable that it sets for them.
+    pub shell_variable: Option<&'static str>,
     pub delivery: Option<DeliveryCheck>,
 }
 
@@ -42,6 +44,7 @@ impl Setup {
             protected: None,
             launch,
             session_variable: None,
+            shell_variable: None,
             delivery: None,
         }
     }

@@ -51,7 +51,7 @@ pub struct Capabilities {
     pub loses_brief_on_resume: bool,
     /// No start follows a compaction, so its brief is given at the next prompt or tool event.
     pub briefs_late_after_compaction: bool,
-    /// Prompt or tool events follow a start, so news can wait for them.
+    /// Prompt or tool events are sure to follow a start, so news can wait for them.
     pub has_turn_events: bool,
     /// Its transcript is read into a ledger, so it can give handoffs.
     pub has_ledger: bool,

@@ -4,7 +4,7 @@ use super::*;
 
 const AGENTS: [Agent; 3] = [Agent::Claude, Agent::Codex, Agent::Gemini];
 const SHIM: &str = "/opt/bin/planpin-hook";
-/// Codex's one hook as it is written into a minified file.
+/// Codex's first hook as it is written into a minified file.
 const GROUP: &str = r#"{"hooks":[{"type":"command","command":"/opt/bin/planpin-hook --agent codex","timeout":10}]}"#;
 
 fn install(text: &str, agent: Agent, shim: &str, filled: &mut Filled) -> String {
@@ -47,8 +47,17 @@ fn check_round_trip(before: &str, agent: Agent) {
 
 #[track_caller]
 fn check_layout(before: &str, expected: &str) {
-    let after = install(before, Agent::Codex, SHIM, &mut Filled::default());
-    assert_eq!(after, expected.replace("GROUP", GROUP));
+    let mut filled = Filled::default();
+    let after = install(before, Agent::Codex, SHIM, &mut filled);
+    // One event shows the layout, so the others are taken out again.
+    let mut settings = AgentSettings::parse(&after, Agent::Codex).unwrap();
+    let (_, others) = planpin_agents::of(Agent::Codex).hooks().split_first().unwrap();
+    for entry in settings.our_hooks().iter().rev() {
+        if others.iter().any(|hook| entry.serves(hook)) {
+            settings.remove_entry(entry, &filled).unwrap();
+        }
+    }
+    assert_eq!(settings.text(), expected.replace("GROUP", GROUP));
 }
 
 #[track_caller]
@@ -124,7 +133,7 @@ fn what_the_user_added_later_survives_removal() {
 fn a_tuned_entry_is_kept_while_repeated_and_obsolete_ones_go() {
     let tuned = GROUP.replace(":10", ":30");
     check_layout(
-        &format!(r#"{{"hooks":{{"Stop":[{GROUP}],"SessionStart":[{GROUP},{tuned}]}}}}"#),
+        &format!(r#"{{"hooks":{{"Obsolete":[{GROUP}],"SessionStart":[{GROUP},{tuned}]}}}}"#),
         &format!(r#"{{"hooks":{{"SessionStart":[{tuned}]}}}}"#),
     );
     let narrowed = GROUP.replacen('{', r#"{"matcher":"startup","#, 1);

@@ -157,7 +157,7 @@ fn a_moved_program_updates_its_entries_and_a_shell_can_run_them() {
     assert!(succeed_from(&sandbox, &moved, "install --agent gemini").contains("Updated"));
 
     let path = sandbox.home.join(".gemini/settings.json");
-    assert_eq!(read(&path).matches("planpin-hook").count(), 3);
+    assert_eq!(read(&path).matches("planpin-hook").count(), 5);
     let command = first_handler(&path, "SessionStart")["command"].as_str().unwrap().to_owned();
     assert!(command.contains("100%h"), "{command}");
     let payload =

@@ -65,6 +65,7 @@ pub const SETUP: Setup = Setup {
     }),
     launch: Launch { program: "claude", arguments: &[], model_flag: "--model" },
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    shell_variable: None,
     delivery: Some(DeliveryCheck {
         check: delivery::check,
         fix: "Start `claude --debug`, whose log says why a hook's output was dropped.",

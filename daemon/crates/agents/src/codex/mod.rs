@@ -1,31 +1,29 @@
 //! Codex.
 
+mod payload;
 mod setup;
+mod transcript;
 
 use planpin_core::context::{Capabilities, WholeHandoff};
 use planpin_core::decision::Response;
-use planpin_core::event::{Caller, HookEvent, Start};
 use planpin_proto::{Agent, Answer, Registration};
-use serde::Deserialize;
 
+use self::payload::Payload;
 use crate::adapter::{Adapter, Decoded};
-use crate::hooks::{EventKind, HookSpec, look_up, start_kind};
+use crate::hooks::{EventKind, HookSpec, look_up};
 use crate::setup::Setup;
-use crate::wire::{self, Envelope, Text};
+use crate::transcript::TranscriptFormat;
+use crate::wire::{self, Envelope};
 
-const HOOKS: &[HookSpec] = &[HookSpec::new("SessionStart", EventKind::Start)];
+const HOOKS: &[HookSpec] = &[
+    HookSpec::new("SessionStart", EventKind::Start),
+    HookSpec::new("UserPromptSubmit", EventKind::Prompt),
+    HookSpec::new("PostToolUse", EventKind::ToolSucceeded),
+    HookSpec::new("Stop", EventKind::TurnEnd),
+    HookSpec::new("SessionEnd", EventKind::End),
+];
 
 pub struct Codex;
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Payload<'a> {
-    hook_event_name: Text<'a>,
-    session_id: Text<'a>,
-    agent_id: Text<'a>,
-    cwd: Text<'a>,
-    source: Text<'a>,
-}
 
 impl Adapter for Codex {
     fn agent(&self) -> Agent {
@@ -39,8 +37,9 @@ impl Adapter for Codex {
             briefs_at_prompt: false,
             loses_brief_on_resume: false,
             briefs_late_after_compaction: false,
+            // The user approves each hook by itself, and may have approved only the first.
             has_turn_events: false,
-            has_ledger: false,
+            has_ledger: true,
             restores_approved_plan: false,
             has_cache_prices: false,
             whole_handoff: WholeHandoff::AtFirstPrompt,
@@ -58,17 +57,15 @@ impl Adapter for Codex {
     fn decode<'a>(&self, json: &'a str, _: Registration) -> Result<Decoded<'a>, String> {
         let payload: Payload = wire::parse(json)?;
         let spec = look_up(HOOKS, payload.hook_event_name, payload.source)?;
-        let caller = Caller {
-            session: payload.session_id.owned().map(Into::into),
-            is_subagent: payload.agent_id.text().is_some(),
-            cwd: payload.cwd.absolute_path(),
-            transcript: None,
-        };
-        let start = Start { kind: start_kind(payload.source)?, has_title: false, cache: None };
-        Ok(Decoded { caller, event_name: spec.event, event: HookEvent::Start(start) })
+        let event = payload.event(spec.kind)?;
+        Ok(Decoded { caller: payload.caller(), event_name: spec.event, event })
     }
 
     fn encode(&self, event_name: &str, response: Response) -> Answer {
         Envelope::of(&response).answer(event_name)
+    }
+
+    fn transcript(&self) -> Option<&'static dyn TranscriptFormat> {
+        Some(&transcript::Format)
     }
 }

@@ -19,6 +19,7 @@ pub const SETUP: Setup = Setup {
         plugin: None,
         policy: None,
     }),
+    session_variable: Some("CODEX_THREAD_ID"),
     after_change: Some("Codex skips a hook until you approve it: run /hooks in Codex."),
     ..Setup::new(
         ConfigFolder { below_home: ".codex", variable: "CODEX_HOME", below_variable: "" },

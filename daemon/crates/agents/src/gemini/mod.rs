@@ -6,6 +6,7 @@
 mod compression;
 mod payload;
 mod setup;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 
@@ -20,12 +21,15 @@ use self::payload::Payload;
 use crate::adapter::{Adapter, Decoded};
 use crate::hooks::{EventKind, HookSpec, look_up};
 use crate::setup::Setup;
+use crate::transcript::TranscriptFormat;
 use crate::wire::{self, Envelope};
 
 const HOOKS: &[HookSpec] = &[
     HookSpec::new("SessionStart", EventKind::Start),
     HookSpec { outdated_timeout: Some(5_000), ..HookSpec::new("BeforeAgent", EventKind::Prompt) },
     HookSpec::new("AfterTool", EventKind::ToolSucceeded),
+    HookSpec::new("AfterAgent", EventKind::TurnEnd),
+    HookSpec::new("SessionEnd", EventKind::End),
 ];
 
 pub struct Gemini;
@@ -42,7 +46,7 @@ impl Adapter for Gemini {
             loses_brief_on_resume: false,
             briefs_late_after_compaction: false,
             has_turn_events: true,
-            has_ledger: false,
+            has_ledger: true,
             restores_approved_plan: false,
             has_cache_prices: false,
             whole_handoff: WholeHandoff::WithBrief,
@@ -72,6 +76,10 @@ impl Adapter for Gemini {
 
     fn encode(&self, event_name: &str, response: Response) -> Answer {
         Envelope::of(&response).answer(event_name)
+    }
+
+    fn transcript(&self) -> Option<&'static dyn TranscriptFormat> {
+        Some(&transcript::Format)
     }
 
     fn search_for_compaction(&self, path: &Path, from: Option<TranscriptMark>) -> Option<Search> {

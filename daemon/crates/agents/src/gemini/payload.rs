@@ -1,8 +1,11 @@
 //! Gemini CLI's hook payloads, and the events that they mean.
 
-use planpin_core::event::{Caller, HookEvent, Prompt, Start, ToolAction, ToolDone};
+use planpin_core::event::{
+    Caller, EndReason, HookEvent, Prompt, Start, ToolAction, ToolDone, TurnEnd,
+};
 use serde::Deserialize;
 
+use super::transcript::without_files;
 use crate::hooks::{EventKind, start_kind};
 use crate::wire::{Field, Text};
 
@@ -18,6 +21,7 @@ pub struct Payload<'a> {
     cwd: Text<'a>,
     transcript_path: Text<'a>,
     prompt: Text<'a>,
+    reason: Text<'a>,
     tool_name: Text<'a>,
     tool_input: Field<'a, ToolInput<'a>>,
     tool_response: Field<'a, ToolResponse<'a>>,
@@ -64,6 +68,13 @@ impl<'a> Payload<'a> {
                 window: None,
                 is_in_plan_mode: false,
             }),
+            // The transcript has the reply already.
+            EventKind::TurnEnd => HookEvent::TurnEnd(TurnEnd::default()),
+            EventKind::End => {
+                let reason =
+                    if self.reason.is("clear") { EndReason::Clear } else { EndReason::Exit };
+                HookEvent::End { reason, prompt_id: None }
+            }
             _ => HookEvent::Irrelevant,
         })
     }
@@ -71,7 +82,7 @@ impl<'a> Payload<'a> {
     /// The prompt without the files that it mentions, which the client appends.
     fn typed(&self) -> String {
         let prompt = self.prompt.text().unwrap_or_default();
-        prompt.split("--- Content from referenced files ---").next().unwrap_or_default().to_owned()
+        without_files(&prompt).to_owned()
     }
 
     fn action(&self) -> ToolAction<'a> {

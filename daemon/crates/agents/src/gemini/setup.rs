@@ -19,6 +19,7 @@ pub const SETUP: Setup = Setup {
         plugin: None,
         policy: None,
     }),
+    shell_variable: Some("GEMINI_CLI"),
     ..Setup::new(
         ConfigFolder {
             below_home: ".gemini",

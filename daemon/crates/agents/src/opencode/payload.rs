@@ -1,7 +1,5 @@
 //! What the bridge sends, and the events that it means.
 
-use std::path::PathBuf;
-
 use planpin_core::event::{
     Caller, EndReason, HookEvent, Prompt, Start, ToolAction, ToolDone, TurnEnd,
 };
@@ -71,20 +69,11 @@ impl<'a> Payload<'a> {
         let written = if self.tool.is("write") || self.tool.is("edit") {
             arguments.file_path.path()
         } else {
-            arguments.patch_text.text().and_then(|patch| first_markdown_file(&patch))
+            arguments.patch_text.text().and_then(|patch| crate::patch::markdown_file(&patch))
         };
         match written {
             Some(path) => ToolAction::Wrote { path, edit: Box::new(|| None) },
             None => ToolAction::Other,
         }
     }
-}
-
-/// Some models edit only through `apply_patch`. Of its files, only a plan matters.
-fn first_markdown_file(patch: &str) -> Option<PathBuf> {
-    let headers = ["*** Add File: ", "*** Update File: "];
-    let paths =
-        patch.lines().filter_map(|line| headers.iter().find_map(|it| line.strip_prefix(it)));
-    let mut paths = paths.map(|path| PathBuf::from(path.trim()));
-    paths.find(|path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md")))
 }

@@ -29,6 +29,7 @@ pub(super) struct Cursor {
     skipping: bool,
     familiar: bool,
     foreign: bool,
+    unknown: usize,
     damaged: usize,
     oversized: usize,
     rewritten: bool,
@@ -83,7 +84,7 @@ impl Cursor {
     }
 
     pub fn gaps(&self) -> Vec<String> {
-        let unknown = !self.familiar && (self.foreign || self.damaged > 0);
+        let unknown = !self.familiar && (self.foreign || self.unknown > 0 || self.damaged > 0);
         let stop = match self.stop {
             Stop::Missing if self.offset > 0 => {
                 "is gone; anything after its last reading is missing"
@@ -102,6 +103,8 @@ impl Cursor {
             self.rewritten.then(|| "was rewritten; what it no longer holds is missing".to_owned()),
             (self.damaged > 0 && !unknown)
                 .then(|| skipped(self.damaged, "of broken JSON, skipped")),
+            (self.unknown > 0 && !unknown)
+                .then(|| skipped(self.unknown, "of an unknown kind, skipped")),
             (self.oversized > 0).then(|| skipped(self.oversized, &limit())),
         ]
         .into_iter()
@@ -205,6 +208,7 @@ impl Cursor {
         match visit(line) {
             Line::Record(_) => self.familiar = true,
             Line::Foreign(_) => self.foreign = true,
+            Line::Unknown => self.unknown += 1,
             Line::Broken => return false,
         }
         true

@@ -19,6 +19,11 @@ impl<'a> Json<'a> {
         scanner.value().map(Self)
     }
 
+    /// The value that `text` starts with.
+    pub fn starting(text: &'a str) -> Self {
+        Self::read(&mut Scanner::new(text)).unwrap_or_default()
+    }
+
     pub fn is_present(self) -> bool {
         !matches!(self.0, "" | "null")
     }
@@ -80,6 +85,34 @@ impl<'a> Json<'a> {
         }
         let texts = self.items().into_iter().map(|block| block.get("text").text());
         texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n").into()
+    }
+}
+
+/// The members of an object, for one that is asked for several of them.
+#[derive(Default)]
+pub(crate) struct Members<'a>(Vec<(&'a str, Json<'a>)>);
+
+impl<'a> Members<'a> {
+    pub fn of(object: Json<'a>) -> Self {
+        Self(object.entries())
+    }
+
+    /// `None` if the text is not JSON. JSON of another shape has no members.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let mut members = Self::default();
+        let mut scanner = Scanner::new(text);
+        scanner.object(|key, scanner| members.read(key, scanner))?;
+        scanner.peek().is_none().then_some(members)
+    }
+
+    /// Adds the scanner's next value.
+    pub fn read(&mut self, key: &'a str, scanner: &mut Scanner<'a>) -> Option<()> {
+        self.0.push((key, Json::read(scanner)?));
+        Some(())
+    }
+
+    pub fn get(&self, key: &str) -> Json<'a> {
+        self.0.iter().find(|(name, _)| *name == key).map(|(_, value)| *value).unwrap_or_default()
     }
 }
 

@@ -6,6 +6,8 @@
 mod cursor;
 mod followed;
 pub(crate) mod json;
+pub(crate) mod parts;
+pub(crate) mod prompts;
 pub(crate) mod scanner;
 mod tail;
 mod whole;
@@ -18,6 +20,7 @@ use planpin_core::ledger::item::{Item, Size, Speech};
 pub use self::cursor::MAX_LINE_BYTES;
 pub use self::followed::FollowedLedger;
 pub use self::tail::last_reply;
+pub(crate) use self::whole::first_line;
 pub use self::whole::{call_in_full, conversation};
 
 /// One agent's way of writing a transcript, which is one record to a line.
@@ -28,6 +31,11 @@ pub trait TranscriptFormat: Sync {
 
     /// The user's own part of a prompt that a hook reported, as a reader would give it.
     fn speech(&self, prompt: &str) -> Option<Speech>;
+
+    /// The session's id, if `first_line` is a header of this format.
+    fn session_in(&self, _first_line: &str) -> Option<String> {
+        None
+    }
 
     /// The file in which a subagent of the session writes its own records.
     fn subagent_transcript(&self, _transcript: &Path, _id: &str) -> Option<PathBuf> {
@@ -53,6 +61,8 @@ pub enum Line {
     Record(Option<Timestamp>),
     /// JSON that this format does not know.
     Foreign(Option<Timestamp>),
+    /// A record of a kind that this format does not know. It is counted.
+    Unknown,
     Broken,
 }
 

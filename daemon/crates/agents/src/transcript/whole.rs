@@ -1,13 +1,15 @@
 //! Readings of a transcript from its start, for what no ledger keeps.
 
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+use planpin_base::files;
 use planpin_core::handoff;
 use planpin_core::ledger::item::Item;
 use planpin_core::ledger::{LoggedCall, in_full};
 
 use super::cursor::Cursor;
-use super::{FollowedLedger, TranscriptFormat, visit_items};
+use super::{FollowedLedger, MAX_LINE_BYTES, TranscriptFormat, decode, visit_items};
 
 /// The condensed conversation within `max_units`, for a model to summarise.
 pub fn conversation(format: &dyn TranscriptFormat, transcript: &Path, max_units: usize) -> String {
@@ -44,4 +46,12 @@ pub fn call_in_full(
     });
     results.dedup();
     Some(in_full(&call?, &results))
+}
+
+/// The first line that is not blank.
+pub fn first_line(transcript: &Path) -> Option<String> {
+    let (file, _) = files::open_regular(transcript).ok()?;
+    let lines = BufReader::new(file.take(MAX_LINE_BYTES as u64)).split(b'\n');
+    let mut lines = lines.map_while(Result::ok).map(|line| decode(&line).trim().to_owned());
+    lines.find(|line| !line.is_empty())
 }

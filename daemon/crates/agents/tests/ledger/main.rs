@@ -1,7 +1,10 @@
 //! The ledger and the handoff, against transcripts written to real files.
 
 mod calls;
+mod codex;
 mod faults;
+mod gemini;
+mod other_agents;
 mod reading;
 mod rendering;
 mod runners;

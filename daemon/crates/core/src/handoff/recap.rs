@@ -14,6 +14,7 @@ const SEPARATOR: &str = "\n\n";
 const HISTORY_HEADING: &str = "What the user has said so far, oldest first. This is history, not a new \
     request: do not redo what is done. Later words override earlier ones.\n";
 const UNANSWERED_HEADING: &str = "From the user, and not yet answered in full:\n";
+const KEPT_NOTE: &str = "The user's messages that are still in the conversation are not repeated. The later ones override these.\n";
 /// Room for the counts of what was cut.
 const FOOTER_UNITS: usize = 90;
 const PATH_LEAD: &str = "The handoff has the whole conversation: ";
@@ -136,6 +137,8 @@ fn work_block(sections: &[Section], budget: usize) -> String {
 struct Words<'a> {
     messages: Vec<Message<'a>>,
     total: usize,
+    /// Says that some messages are not given because the agent still has them, or is empty.
+    kept_note: &'static str,
     /// The place of the first message that is not history.
     unanswered: u64,
     /// The summary, with its white space folded.
@@ -152,11 +155,17 @@ impl<'a> Words<'a> {
         is_fresh: bool,
     ) -> Self {
         let mut messages = words::messages(ledger, u64::MAX);
-        let total = messages.last().map_or(0, |newest| newest.number);
+        let mut total = messages.last().map_or(0, |newest| newest.number);
         messages.retain(|message| message.repeated_as.is_none());
+        let mut kept_note = "";
+        for kept in messages.extract_if(.., |it| !is_fresh && ledger.talk().is_kept(it.said)) {
+            total -= kept.times;
+            kept_note = KEPT_NOTE;
+        }
         Self {
             messages,
             total,
+            kept_note,
             unanswered: ledger.talk().first_unanswered().unwrap_or(u64::MAX),
             summary: text::line(summary, usize::MAX),
             handoff_path,
@@ -169,7 +178,8 @@ impl<'a> Words<'a> {
             self.handoff_path.map(|path| format!("{PATH_LEAD}{path}")).unwrap_or_default();
         let frame =
             text::block_overhead(WORDS_BLOCK) + HISTORY_HEADING.len() + UNANSWERED_HEADING.len();
-        let room = budget.saturating_sub(frame + FOOTER_UNITS + units(&pointer));
+        let room =
+            budget.saturating_sub(frame + FOOTER_UNITS + self.kept_note.len() + units(&pointer));
         let fit = Fit::new(&self.messages, room, |message, cap| self.entry(message, cap));
         if fit.first == self.messages.len() {
             return String::new();
@@ -187,6 +197,7 @@ impl<'a> Words<'a> {
             }
             body += &self.entry(message, fit.cap(index));
         }
+        body += self.kept_note;
         let left_out =
             self.total - self.messages[fit.first..].iter().map(|it| it.times).sum::<usize>();
         let shortened = fit.shortened(&self.messages);

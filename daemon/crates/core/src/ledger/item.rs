@@ -30,6 +30,10 @@ pub enum Item {
     Interrupted,
     /// The summary that a model wrote for a compaction.
     Summary(String),
+    /// A compaction left this many of the newest prompts in the conversation, word for word.
+    Kept {
+        prompts: usize,
+    },
     /// The instructions of a skill that the agent was given.
     Skill {
         name: String,

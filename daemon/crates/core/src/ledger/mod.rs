@@ -123,6 +123,7 @@ impl Ledger {
             Item::TurnEnded => self.talk.end_turn(),
             Item::Interrupted => self.talk.interrupt(place),
             Item::Summary(text) => self.talk.summarise(&text, at, place),
+            Item::Kept { prompts } => self.talk.keep(prompts, place),
             Item::Call(call) => {
                 let mut logged = None;
                 if call.by != Actor::Subagent {

@@ -36,6 +36,9 @@ pub struct Talk {
     pub(super) noted_reply: Option<Remark>,
     /// The newest summary, which covers those before it.
     summary: Option<Remark>,
+    /// The place from which the last compaction left the prompts in the conversation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kept_from: Option<u64>,
     marks: Vec<Mark>,
     /// The places of the newest prompts.
     prompts: Vec<u64>,
@@ -105,6 +108,11 @@ impl Talk {
 
     pub fn summary(&self) -> Option<&Remark> {
         self.summary.as_ref()
+    }
+
+    /// Whether the last compaction left this message in the conversation, word for word.
+    pub fn is_kept(&self, said: &Said) -> bool {
+        said.kind == Kind::Typed && self.kept_from.is_some_and(|from| said.place >= from)
     }
 
     pub fn marks(&self) -> &[Mark] {
@@ -222,6 +230,11 @@ impl Talk {
         self.summary = Some(Remark::new(raw, MAX_SUMMARY_UNITS, at, place));
     }
 
+    pub(super) fn keep(&mut self, prompts: usize, place: u64) {
+        let first = self.prompts.get(self.prompts.len().saturating_sub(prompts));
+        self.kept_from = Some(first.copied().unwrap_or(place));
+    }
+
     pub(super) fn mark(&mut self, kind: MarkKind, place: u64) {
         push_capped(&mut self.marks, Mark { kind, place }, MAX_MARKS);
     }
@@ -242,6 +255,7 @@ impl Talk {
         self.replies.retain(|reply| reply.place < place);
         self.marks.retain(|mark| mark.place < place);
         self.summary.take_if(|summary| summary.place >= place);
+        self.kept_from.take_if(|from| *from >= place);
         self.reply_is_last = false;
     }
 
@@ -253,6 +267,7 @@ impl Talk {
         }
         self.replies.extend(self.noted_reply.take());
         self.prompts.clear();
+        self.kept_from = None;
         self.reply_is_last = false;
         self.mark(MarkKind::SessionEnded, end);
         end

@@ -1,9 +1,9 @@
 //! What a call to each of Claude Code's tools does, in the ledger's terms.
 
-use planpin_core::ledger::Status;
 use planpin_core::ledger::item::{Action, TaskChange};
 
 use crate::transcript::json::Json;
+use crate::transcript::parts::{arguments, status, write_replacement};
 
 pub(super) fn action(tool: &str, input: Json) -> Action {
     let text = |key| input.get(key).text().into_owned();
@@ -68,14 +68,6 @@ pub(super) fn task_change(tool: &str, input: Json) -> Option<TaskChange> {
     }
 }
 
-fn status(task: Json) -> Status {
-    match task.get("status").name() {
-        "completed" => Status::Done,
-        "in_progress" => Status::InProgress,
-        _ => Status::Pending,
-    }
-}
-
 fn part(input: Json) -> String {
     let first = input.get("offset").number();
     match (first, input.get("limit").number()) {
@@ -103,32 +95,4 @@ fn change(input: Json) -> String {
         write_replacement(&old.text(), &new.text(), &mut change);
     }
     change
-}
-
-/// Of the lines that both texts start or end with, the nearest is kept, with a space for its sign.
-fn write_replacement(old: &str, new: &str, change: &mut String) {
-    let old: Vec<_> = old.lines().collect();
-    let new: Vec<_> = new.lines().collect();
-    let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-    let ends = old[start..].iter().rev().zip(new[start..].iter().rev());
-    let end = ends.take_while(|(a, b)| a == b).count();
-    for (sign, lines) in [
-        (" ", &new[start.saturating_sub(1)..start]),
-        ("-", &old[start..old.len() - end]),
-        ("+", &new[start..new.len() - end]),
-        (" ", &new[new.len() - end..][..end.min(1)]),
-    ] {
-        for line in lines {
-            change.extend([sign, line, "\n"]);
-        }
-    }
-}
-
-/// Strings are decoded, because a secret is harder to recognise through JSON's escapes.
-fn arguments(input: Json) -> String {
-    let decoded = input.entries().into_iter().map(|(key, value)| {
-        let text = if value.name().is_empty() { value.source().into() } else { value.text() };
-        format!("{key}: {text}")
-    });
-    decoded.collect::<Vec<_>>().join("\n")
 }

@@ -4,7 +4,6 @@ mod action;
 mod dialog;
 mod history;
 mod injected;
-mod markup;
 mod output;
 mod reader;
 mod record;

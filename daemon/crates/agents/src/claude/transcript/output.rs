@@ -4,7 +4,7 @@ use planpin_base::text;
 use planpin_core::ledger::item::Ending;
 
 use super::dialog;
-use super::markup::element;
+use crate::transcript::parts::element;
 
 /// Holds the first sentence of a notice from the client.
 const NOTICE_UNITS: usize = 120;

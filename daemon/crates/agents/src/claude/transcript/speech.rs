@@ -5,7 +5,7 @@
 
 use planpin_base::text;
 
-use super::markup::element;
+use crate::transcript::parts::element;
 use planpin_core::ledger::Kind;
 
 /// Longer than the name of any element of the client's.

@@ -2,23 +2,19 @@
 
 use std::path::Path;
 
-use planpin_base::redact::redact;
-use planpin_base::text;
 use planpin_core::ledger::item::{
     Action, Actor, Call, CallResult, Ending, Item, Speech, TaskChange,
 };
-use planpin_core::ledger::{Kind, opening, push_capped, quotable_command};
+use planpin_core::ledger::{Kind, push_capped, quotable_command};
 use serde::{Deserialize, Serialize};
 
-use super::markup::element;
 use super::record::{Block, Record};
 use super::{action, dialog, output};
 use crate::transcript::json::{Json, unescape};
+use crate::transcript::parts::{answer, element, field, label};
 
 /// More calls than run in parallel. It also retires calls whose result was never written.
 const MAX_OPEN_CALLS: usize = 64;
-/// Bounds what is stored of an open call.
-const MAX_FIELD_UNITS: usize = 400;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -224,17 +220,4 @@ fn job_ending(status: &str) -> Option<Ending> {
         "killed" | "stopped" => Some(Ending::Cancelled),
         _ => None,
     }
-}
-
-fn answer((question, text): (String, String)) -> Item {
-    Item::Said(Speech { kind: Kind::Answer, text, question: Some(question) })
-}
-
-fn label(name: &str) -> String {
-    text::prefix(name, MAX_FIELD_UNITS / 2).to_owned()
-}
-
-/// `raw` made fit to store.
-fn field(raw: &str) -> String {
-    text::shorten(&redact(opening(raw.trim(), MAX_FIELD_UNITS)), MAX_FIELD_UNITS).into_owned()
 }
