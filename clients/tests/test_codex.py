@@ -73,7 +73,9 @@ class InCodex(Case):
 
     def test_a_command_in_its_shell_knows_its_session(self):
         self.commit_plan()
-        self.mock.script = [Reply(tool="exec_command", arguments={"cmd": "echo is:$CODEX_THREAD_ID"})]
+        self.mock.script = [
+            Reply(tool="exec_command", arguments={"cmd": "echo is:$CODEX_THREAD_ID"})
+        ]
         self.codex.ask("Go on.")
         session = self.mock.sent().rpartition("is:")[2][:36]
         self.assertIn(f"Session: {session}", self.lab.planpin("handoff").stdout)

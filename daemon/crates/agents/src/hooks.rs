@@ -25,6 +25,8 @@ pub struct HookSpec {
     pub outdated_timeout: Option<u64>,
     /// How many tokens the hook may give the model, for an agent that lets a hook raise its limit.
     pub context_limit: Option<u32>,
+    /// The longest timeout that the agent takes for the event without a warning.
+    pub max_seconds: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +55,7 @@ impl HookSpec {
             since: Version::OLDEST,
             outdated_timeout: None,
             context_limit: None,
+            max_seconds: u32::MAX,
         }
     }
 
@@ -66,7 +69,8 @@ impl HookSpec {
 
     pub fn timeout_seconds(&self, agent: Agent) -> u32 {
         let is_reset = agent.is_slow(self.event) || self.kind == EventKind::AfterCompact;
-        if is_reset { RESET_SECONDS } else { TURN_SECONDS }
+        let seconds = if is_reset { RESET_SECONDS } else { TURN_SECONDS };
+        seconds.min(self.max_seconds)
     }
 }
 

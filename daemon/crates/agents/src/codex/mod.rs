@@ -20,7 +20,7 @@ const HOOKS: &[HookSpec] = &[
     HookSpec::new("UserPromptSubmit", EventKind::Prompt),
     HookSpec::new("PostToolUse", EventKind::ToolSucceeded),
     HookSpec::new("Stop", EventKind::TurnEnd),
-    HookSpec::new("SessionEnd", EventKind::End),
+    HookSpec { max_seconds: 3, ..HookSpec::new("SessionEnd", EventKind::End) },
 ];
 
 pub struct Codex;
