@@ -14,7 +14,7 @@ pub fn in_full(request: &Request, session: &Session, number: u64) -> Result<Stri
     let cx = request.context();
     let ledger = cx.transcripts.ledger(session);
     let Some(call) = ledger.call(number) else {
-        let id = session.id.short();
+        let id = request.engine.store.short_id(&session.id);
         return Err(match ledger.calls().next().zip(ledger.calls().next_back()) {
             Some((first, last)) => {
                 format!("session {id} has the calls {} to {}", first.number, last.number)

@@ -35,7 +35,7 @@ pub fn offer(here: &Request, session: &Session) -> Result<PathBuf> {
     ensure!(
         !here.context().transcripts.ledger(session).is_empty(),
         "session {} has nothing to hand over; `planpin status` lists the others",
-        id.short()
+        engine.store.short_id(id)
     );
     let saved = save(home, session).context("could not save the handoff")?;
     engine.ledgers.store(&engine.reader(here.deadline), id, true, true)?;

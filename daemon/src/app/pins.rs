@@ -20,7 +20,7 @@ pub fn revoke(request: &Request, session: &Session, number: u32) -> Result<()> {
     ensure!(
         was_there,
         "session {} has no pin {number}; `planpin pin` lists them",
-        session.id.short()
+        request.engine.store.short_id(&session.id)
     );
     announce(request, session, number)
 }

@@ -93,6 +93,19 @@ impl<'a> Request<'a> {
         &self.checkout.place
     }
 
+    /// Why planpin is off here, if it is.
+    pub fn why_off(&self) -> Option<&'static str> {
+        if self.config.enabled {
+            None
+        } else if self.settings.is_unreadable {
+            Some("the config file cannot be read or parsed")
+        } else if self.settings.is_off_by_fault {
+            Some("the config has a value of `enabled` that is not true or false")
+        } else {
+            Some("the config has `enabled = false`")
+        }
+    }
+
     /// Makes the config at least as strict as `limit`.
     pub fn limit_to(&mut self, limit: Limit) {
         self.config = self.config.limited(limit);
@@ -109,7 +122,7 @@ impl<'a> Request<'a> {
         Err(io::Error::other(format!(
             "no words are stored for session {}: it was forgotten, or the config turned off \
              `store_words` or `enabled` where it ran",
-            id.short()
+            engine.store.short_id(id)
         )))
     }
 }

@@ -28,7 +28,7 @@ pub fn named(store: &Store, name: &str) -> Result<Session, String> {
         (Some(_), Some(_)) => {
             Err(format!("several sessions start with {name}; give more of the id"))
         }
-        (None, _) => Err(format!("no session {name} is stored; `planpin status` lists them")),
+        (None, _) => Err(format!("no session {name} is stored; `planpin status --all` lists them")),
     }
 }
 

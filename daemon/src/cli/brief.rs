@@ -29,12 +29,12 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let query = Query { compact: args.compact.then_some(true), ..context.query(args.session) };
     context.show(&query, args.json, |report: BriefReport| {
-        let text = match (report.enabled, report.text.as_str()) {
-            (false, _) => "No brief is given here: the config has `enabled = false`.",
-            (_, "") => "No brief is given here: there is no plan and no repository.",
-            (_, text) => text,
+        let text = match (&report.off_because, report.text.as_str()) {
+            (Some(cause), _) => format!("No brief is given here: {cause}."),
+            (_, "") => "No brief is given here: there is no plan and no repository.".to_owned(),
+            (_, text) => text.to_owned(),
         };
-        if args.explain { format!("{text}\n\n{}", explain(&report)) } else { text.to_owned() }
+        if args.explain { format!("{text}\n\n{}", explain(&report)) } else { text }
     })
 }
 

@@ -108,6 +108,11 @@ impl Context {
         text::inert(&root.to_string_lossy()).into_owned()
     }
 
+    /// A start of the id that names only that session.
+    pub fn short_id(&self, session: &str) -> String {
+        self.engine.store.short_id(&session.into()).to_owned()
+    }
+
     /// Explains an empty answer, if the config is the cause.
     pub fn why_no_words(&self) -> Option<&'static str> {
         let request = self.request().ok()?;

@@ -71,7 +71,7 @@ fn offer(here: &Request, session: &Session) -> Result<String> {
         "Saved {}.\nTo continue from it, {clear}start a new session here within the hour.\nAnother \
          prompt in session {} withdraws the offer.",
         text::inert(&path.to_string_lossy()),
-        session.id.short()
+        here.engine.store.short_id(&session.id)
     ))
 }
 

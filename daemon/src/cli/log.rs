@@ -1,6 +1,7 @@
 //! `planpin log`.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use anyhow::Result;
 use jiff::civil::DateTime;
@@ -8,6 +9,7 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 
 use super::context::Context;
 use super::style::{self, BOLD, DIM, WARN, paint};
+use super::{sessions, story};
 use crate::app::reports::{LogEntry, LogReport, Query, SessionLog};
 use planpin_base::text;
 use planpin_core::cost;
@@ -15,12 +17,15 @@ use planpin_core::cost;
 const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const CHART_CELLS: usize = 48;
 
-/// Show each session's timeline: starts, briefs, notices, blocks, compactions and context size.
+/// Report on each session: what was asked, its commits, checks, last reply, cost and timeline.
 #[derive(clap::Args)]
 pub struct Args {
     /// Only what happened since then: "8h", "2d", "today", "yesterday", "2026-05-01 18:00".
     #[arg(long, value_name = "WHEN", value_parser = |when: &str| since(when, &ZonedDateTime::now()))]
     since: Option<Timestamp>,
+    /// Take the sessions of every worktree, not only this one.
+    #[arg(long, conflicts_with = "session")]
+    all: bool,
     /// Only this session.
     #[arg(long, value_name = "ID")]
     session: Option<String>,
@@ -33,13 +38,22 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    let query = Query { since: args.since, limit: args.limit, ..context.query(args.session) };
+    let query = Query {
+        since: args.since,
+        all: args.all,
+        limit: args.limit,
+        ..context.query(args.session)
+    };
     context.show(&query, args.json, |report: LogReport| match report.sessions.is_empty() {
         true => {
             let period = if query.since.is_some() { " since then" } else { "" };
-            format!("Nothing is on record for {}{period}.", context.here())
+            if query.all {
+                return format!("Nothing is on record{period}.");
+            }
+            let here = context.here();
+            format!("Nothing is on record for {here}{period}. --all looks in every worktree.")
         }
-        false => render(report),
+        false => render(report, &context.engine.dirs.home),
     })
 }
 
@@ -58,13 +72,13 @@ fn since(when: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str> {
     )
 }
 
-fn render(report: LogReport) -> String {
+fn render(report: LogReport, home: &Path) -> String {
     let mut out = String::new();
     if report.earlier > 0 {
         let earlier = text::count(report.earlier, "earlier session");
         let _ = writeln!(out, "{}\n", paint(DIM, format!("{earlier} not shown; raise --limit.")));
     }
-    report.sessions.iter().for_each(|session| write_session(&mut out, session));
+    report.sessions.iter().for_each(|session| write_session(&mut out, session, home));
     let entries = || report.sessions.iter().flat_map(|session| &session.entries);
     let tally = |kind| text::count(entries().filter(|entry| entry.kind == kind).count(), kind);
     let usd = entries().filter_map(|entry| entry.usd).reduce(|sum, usd| sum + usd);
@@ -78,9 +92,15 @@ fn render(report: LogReport) -> String {
     )
 }
 
-fn write_session(out: &mut String, session: &SessionLog) {
+fn write_session(out: &mut String, session: &SessionLog, home: &Path) {
     let _ =
         writeln!(out, "{BOLD}Session {}{BOLD:#} ({})", session.id, text::line(&session.agent, 20));
+    if let Some(title) = session.story.as_ref().and_then(|story| story.title.as_ref()) {
+        *out += &style::row("  ", &text::line(title, usize::MAX));
+    }
+    let (place, state) = (sessions::place(&session.standing, home), session.standing.state.name());
+    *out += &style::row("  ", &format!("{place}, {state}"));
+    *out += &story::render(session.story.as_ref(), session.cost);
     for LogEntry { at, kind, text, .. } in &session.entries {
         let style =
             if matches!(kind.as_str(), "notice" | "block" | "compaction") { WARN } else { BOLD };

@@ -33,7 +33,7 @@ pub struct Unpin {
 pub fn pin(context: &Context, args: Pin) -> Result<()> {
     let request = context.request()?;
     let session = context.session(&request, args.session)?;
-    let id = session.id.short();
+    let id = request.engine.store.short_id(&session.id);
     if !args.text.is_empty() {
         let number = pins::add(&request, &session, &args.text.join(" "))?;
         return style::print(&format!(

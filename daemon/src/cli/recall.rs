@@ -46,7 +46,7 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
             let why = context.why_no_words().map(|why| format!(" {why}")).unwrap_or_default();
             return format!("Nothing stored for {} has any of those words.{why}", context.here());
         }
-        render(&report)
+        render(context, &report)
     })
 }
 
@@ -54,7 +54,7 @@ fn call_number(typed: &str) -> Result<u64, std::num::ParseIntError> {
     typed.trim_start_matches('#').parse()
 }
 
-fn render(report: &RecallReport) -> String {
+fn render(context: &Context, report: &RecallReport) -> String {
     let mut out = String::new();
     for found in &report.matches {
         let who = match found.kind.as_str() {
@@ -64,7 +64,7 @@ fn render(report: &RecallReport) -> String {
             _ => "the agent said",
         };
         let when = found.at.map_or("undated".to_owned(), style::time);
-        out += &paint(DIM, format!("{when}  {}", style::short(&found.session)));
+        out += &paint(DIM, format!("{when}  {}", context.short_id(&found.session)));
         out += &format!("  {}", paint(BOLD, who));
         if !found.lacks.is_empty() {
             out += &paint(DIM, format!(" (without: {})", found.lacks.join(", ")));

@@ -5,6 +5,7 @@ use std::iter;
 use anyhow::Result;
 
 use super::context::Context;
+use super::sessions;
 use super::style::{self, BOLD, DIM, GOOD, WARN, paint};
 use crate::app::reports::{PlanStatus, Query, SessionStatus, StatusReport};
 use planpin_base::text;
@@ -23,7 +24,10 @@ pub struct Args {
     /// Show this session's plan and costs.
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// The most sessions to list (default 8).
+    /// List the recent sessions of every agent and worktree instead.
+    #[arg(long, conflicts_with = "session")]
+    all: bool,
+    /// The most sessions to list (default 8, or 20 with --all).
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     /// Print JSON.
@@ -32,7 +36,12 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: Args) -> Result<()> {
-    context.show(&Query { limit: args.limit, ..context.query(args.session) }, args.json, render)
+    let query = Query { limit: args.limit, ..context.query(args.session) };
+    if args.all {
+        let home = &context.engine.dirs.home;
+        return context.show(&query, args.json, |report| sessions::render(&report, home));
+    }
+    context.show(&query, args.json, render)
 }
 
 fn render(report: StatusReport) -> String {
@@ -45,20 +54,22 @@ fn render(report: StatusReport) -> String {
         (None, None) => vec!["none; `planpin init` creates one".to_owned()],
     };
     about_plan.extend(report.notes.iter().map(|note| text::inert(note).into_owned()));
-    let mut about_sessions: Vec<_> = report.sessions.iter().map(session).collect();
+    let id_width = report.sessions.iter().map(|it| it.short_id.len()).fold(8, usize::max);
+    let mut about_sessions: Vec<_> =
+        report.sessions.iter().map(|it| session(it, id_width)).collect();
     if let more @ 1.. = report.session_count.saturating_sub(report.sessions.len()) {
         about_sessions.push(paint(DIM, format!("and {} earlier", text::thousands(more as u64))));
     }
     let about_cost = report.cost.iter().flat_map(|cost| {
         let cache = if cost.outlook.cache_warm { "warm" } else { "expired" };
-        let (id, model) = (style::short(&cost.session), text::line(&cost.model, LINE_UNITS));
+        let (id, model) = (&cost.short_id, text::line(&cost.model, LINE_UNITS));
         let (tokens, idle) =
             (text::thousands(cost.outlook.sizes.context), text::span(cost.idle_secs));
         let about = format!("{id}: {tokens} tokens on {model}, idle {idle}, cache {cache}");
         let table = text::inert(&cost.outlook.table()).into_owned();
         [about].into_iter().chain(table.lines().map(str::to_owned)).collect::<Vec<_>>()
     });
-    let off = (!report.enabled).then(|| paint(WARN, "off here: the config has `enabled = false`"));
+    let off = report.off_because.map(|cause| paint(WARN, format!("off here: {cause}")));
     let outside_git = || format!("{} is not in a repository", text::inert(&report.root));
     let sections =
         [
@@ -99,8 +110,8 @@ fn plan(plan: &PlanStatus, has_tasks: bool) -> Vec<String> {
     if !plan.finished {
         lines.extend(step_lines(&plan.steps));
     }
-    let label = if plan.next_is_guess { "First step:" } else { "Next:" };
-    lines.extend(plan.next.iter().map(|next| labelled(label, next)));
+    let label = format!("{}:", plan.next_caption);
+    lines.extend(plan.next.iter().map(|next| labelled(&label, next)));
     lines.extend(plan.finished.then(|| paint(GOOD, "Finished.")));
     lines.extend(
         plan.stale.iter().map(|evidence| paint(WARN, format!("May be stale: {evidence}."))),
@@ -169,15 +180,15 @@ fn bar(Progress { done, total }: Progress) -> String {
     )
 }
 
-fn session(session: &SessionStatus) -> String {
+fn session(session: &SessionStatus, id_width: usize) -> String {
     let when = session.last_active.map(style::ago).unwrap_or_default();
     let tokens = session.context_tokens.map(|tokens| format!("{} tokens", text::thousands(tokens)));
     let compactions =
         (session.compactions > 0).then(|| text::count(session.compactions, "compaction"));
     let details = [session.plan.clone(), compactions, session.ended.then(|| "ended".to_owned())];
     let details = details.into_iter().flatten().collect::<Vec<_>>().join(", ");
-    let (id, agent) = (style::short(&session.id), text::line(&session.agent, 6));
-    format!("{id:8}  {agent:6}  {when:>11}  {:>14}  {details}", tokens.unwrap_or_default())
+    let (id, agent) = (&session.short_id, text::line(&session.agent, 8));
+    format!("{id:id_width$}  {agent:6}  {when:>11}  {:>14}  {details}", tokens.unwrap_or_default())
         .trim_end()
         .to_owned()
 }

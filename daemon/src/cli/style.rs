@@ -91,10 +91,6 @@ pub fn ago(at: Timestamp) -> String {
     format!("{} ago", text::span(Timestamp::now().duration_since(at).as_secs()))
 }
 
-pub fn short(session: &str) -> &str {
-    text::prefix(session, planpin_core::session::SHORT_ID)
-}
-
 /// Breaks only at spaces, so that a path stays whole.
 fn wrap(columns: &str, last: &str, width: usize) -> String {
     let own_indent = last.len() - last.trim_start_matches(' ').len();

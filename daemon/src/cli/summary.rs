@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(context: &Context, args: Args) -> Result<()> {
     let query = context.query(args.session);
     context.show(&query, args.json, |report| {
-        render(&report).unwrap_or_else(|| {
+        render(context, &report).unwrap_or_else(|| {
             let whose =
                 query.session.as_ref().map_or_else(|| context.here(), |_| "that session".into());
             let why = context.why_no_words().unwrap_or("One is saved after each compaction.");
@@ -32,10 +32,10 @@ pub fn run(context: &Context, args: Args) -> Result<()> {
     })
 }
 
-fn render(report: &SummaryReport) -> Option<String> {
+fn render(context: &Context, report: &SummaryReport) -> Option<String> {
     let (summary, session, at) = (report.summary.as_ref()?, report.session.as_ref()?, report.at?);
     let about =
-        paint(DIM, format!("Session {}, compacted {}", style::short(session), style::time(at)));
+        paint(DIM, format!("Session {}, compacted {}", context.short_id(session), style::time(at)));
     let mut out = format!("{about}\n\n{}\n", text::inert(summary.trim_end()));
     if !report.decisions.is_empty() {
         let heading = "The plan's decisions, each with the summary's nearest line:";

@@ -56,7 +56,8 @@ pub fn last_mod(request: &Request) -> Option<Finding> {
     let mut able =
         sessions.iter().filter(|it| planpin_agents::of_session(it).setup().module.is_some());
     let session = able.find(|session| session.state.has_worked)?;
-    let latest = format!("The latest session here, {},", session.id.short());
+    let latest =
+        format!("The latest session here, {},", request.engine.store.short_id(&session.id));
     Some(if session.state.bridge.has_run_since_start {
         Finding::ok(format!("{latest} ran the mod."))
     } else {

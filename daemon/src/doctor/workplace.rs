@@ -58,10 +58,8 @@ pub fn config(request: &Request, findings: &mut Vec<Finding>) {
             folder.display()
         )));
     }
-    if !request.config.enabled {
-        findings.push(Finding::note(
-            "planpin is switched off here, by `enabled = false` in the config.",
-        ));
+    if let Some(cause) = request.why_off() {
+        findings.push(Finding::note(format!("planpin is switched off here: {cause}.")));
     }
     if vars::switch("PLANPIN_DISABLE") {
         findings.push(Finding::note("planpin is switched off in this shell, by PLANPIN_DISABLE."));

@@ -6,7 +6,8 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::api::Health;
 use crate::app::reports::{
-    BriefReport, LogReport, Query, RecallReport, Report, StatusReport, SummaryReport,
+    BriefReport, LogReport, Query, RecallReport, Report, SessionsReport, StatusReport,
+    SummaryReport,
 };
 
 const DECLINED: &str = "The daemon cannot answer exactly; a planpin command or the shim can.";
@@ -21,6 +22,7 @@ pub fn document() -> Value {
     let mut document = Document::default();
     document.report::<BriefReport>();
     document.report::<StatusReport>();
+    document.report::<SessionsReport>();
     document.report::<SummaryReport>();
     document.report::<LogReport>();
     document.report::<RecallReport>();

@@ -17,8 +17,8 @@ use super::openapi;
 use super::wire::{self, Refusal};
 use crate::app::hooks;
 use crate::app::reports::{
-    self, BriefReport, LogReport, Query, RecallReport, Report, ReportError, StatusReport,
-    SummaryReport,
+    self, BriefReport, LogReport, Query, RecallReport, Report, ReportError, SessionsReport,
+    StatusReport, SummaryReport,
 };
 
 /// For a caller that sets no deadline, such as curl.
@@ -32,6 +32,7 @@ pub fn router(daemon: &Arc<Daemon>) -> Router {
         .route("/openapi.json", get(async || Json(openapi::document())))
         .merge(report_route::<BriefReport>())
         .merge(report_route::<StatusReport>())
+        .merge(report_route::<SessionsReport>())
         .merge(report_route::<SummaryReport>())
         .merge(report_route::<LogReport>())
         .merge(report_route::<RecallReport>())

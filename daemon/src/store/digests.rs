@@ -1,15 +1,20 @@
-//! An index of each ledger, small enough that `log` and `recall` can read a thousand.
+//! An index of each ledger, small enough that `status`, `log` and `recall` can read a thousand.
 
-use std::io;
+use std::io::{self, Read};
 
 use jiff::Timestamp;
 use planpin_base::files::{self, Stamp};
-use planpin_core::ledger::{Compaction, Ledger};
+use planpin_core::ledger::{Compaction, Ledger, Outline};
 use planpin_core::session::SessionId;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{Record, Store};
 use super::format::{decode, load, save};
+
+/// Where a digest's texts begin. No JSON string can hold this, since its quotes would be escaped.
+const TEXTS: &[u8] = br#","texts":["#;
+/// More than what comes before the texts, in all but the longest sessions.
+const HEAD_BYTES: u64 = 64 << 10;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,15 +23,10 @@ pub struct Digest {
     pub context: Vec<(Timestamp, u64)>,
     /// The transcript before it was read, if it was read to its end.
     transcript: Option<Version>,
+    /// `None` in a digest from an earlier release.
+    pub outline: Option<Outline>,
+    /// They come last, so that the rest can be read without them.
     pub texts: Vec<Excerpt>,
-}
-
-/// A digest without its texts, which take most of the time to read.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Numbers {
-    pub compactions: Vec<Compaction>,
-    pub context: Vec<(Timestamp, u64)>,
 }
 
 /// A text that `recall` searches.
@@ -47,10 +47,19 @@ impl Digest {
     /// `transcript` is the file's stamp from before it was read to its end.
     pub fn of(ledger: &Ledger, with_words: bool, transcript: Option<Stamp>) -> Self {
         Self {
-            compactions: ledger.compactions().to_vec(),
-            context: ledger.context_history().to_vec(),
             transcript: transcript.map(Version::of),
             texts: if with_words { excerpts(ledger) } else { Vec::new() },
+            ..Self::head_of(ledger, with_words)
+        }
+    }
+
+    /// A digest without its texts.
+    pub fn head_of(ledger: &Ledger, with_words: bool) -> Self {
+        Self {
+            compactions: ledger.compactions().to_vec(),
+            context: ledger.context_history().to_vec(),
+            outline: Some(ledger.outline(with_words)),
+            ..Self::default()
         }
     }
 
@@ -77,8 +86,17 @@ impl Store {
         if wanted(&bytes) { decode(&bytes) } else { None }
     }
 
-    pub fn numbers(&self, id: &SessionId) -> Numbers {
-        load(&self.path(Record::Digest, id)).unwrap_or_default()
+    /// The digest without its texts, which are nearly all of a long session's.
+    pub fn digest_head(&self, id: &SessionId) -> Option<Digest> {
+        let (file, metadata) = files::open_regular(&self.path(Record::Digest, id)).ok()?;
+        let mut head = Vec::with_capacity(metadata.len().min(HEAD_BYTES) as usize);
+        file.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
+        let Some(end) = memchr::memmem::find(&head, TEXTS) else {
+            return Some(Digest { texts: Vec::new(), ..self.digest(id)? });
+        };
+        head.truncate(end);
+        head.extend(b"}}");
+        decode(&head)
     }
 
     pub fn save_digest(&self, id: &SessionId, digest: &Digest) -> io::Result<()> {

@@ -23,7 +23,7 @@ mod plans;
 mod sessions;
 mod summaries;
 
-pub use self::digests::{Digest, Numbers};
+pub use self::digests::Digest;
 pub use self::folder::{LOG, Store};
 pub use self::jobs::JobLock;
 pub use self::ledgers::StoredLedger;

@@ -77,9 +77,25 @@ impl Store {
 
     /// The worktree's sessions whose journal was written since `since`, the latest first.
     pub fn active_sessions(&self, root: &Path, since: Timestamp) -> Vec<SessionId> {
-        let index = self.index();
-        let mut dated: Vec<_> =
-            index.in_worktree(root).filter_map(|id| Some((self.written_at(id)?, id))).collect();
+        self.latest_first(self.index().in_worktree(root), since)
+    }
+
+    /// The same for every worktree.
+    pub fn all_active_sessions(&self, since: Timestamp) -> Vec<SessionId> {
+        self.latest_first(self.index().sessions(|_| true), since)
+    }
+
+    /// A start of the id that names only this session.
+    pub fn short_id<'a>(&self, id: &'a SessionId) -> &'a str {
+        self.index().short_id(id)
+    }
+
+    fn latest_first<'a>(
+        &self,
+        ids: impl Iterator<Item = &'a SessionId>,
+        since: Timestamp,
+    ) -> Vec<SessionId> {
+        let mut dated: Vec<_> = ids.filter_map(|id| Some((self.written_at(id)?, id))).collect();
         dated.retain(|(at, _)| *at >= since);
         dated.sort_by_key(|(at, _)| Reverse(*at));
         dated.into_iter().map(|(_, id)| id.clone()).collect()

@@ -13,12 +13,17 @@ const ROUNDS: usize = 21;
 type Case =
     (&'static [&'static str], Option<(&'static str, &'static [(&'static str, &'static str)])>);
 
-const CASES: [Case; 10] = [
+const CASES: [Case; 12] = [
     (&["brief"], Some(("/v1/brief", &[]))),
     (&["status"], Some(("/v1/status", &[]))),
+    (&["status", "--all"], Some(("/v1/sessions", &[]))),
     (&["summary"], Some(("/v1/summary", &[]))),
     (&["log"], Some(("/v1/log", &[]))),
     (&["log", "--since", "1d"], Some(("/v1/log", &[("since", "2000-01-01T00:00:00Z")]))),
+    (
+        &["log", "--all", "--since", "12h"],
+        Some(("/v1/log", &[("all", "true"), ("since", "2000-01-01T00:00:00Z")])),
+    ),
     (&["recall", "public", "names"], Some(("/v1/recall", &[("words", "public names")]))),
     (&["recall", "nowhere"], Some(("/v1/recall", &[("words", "nowhere")]))),
     (&["handoff"], None),

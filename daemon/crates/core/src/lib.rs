@@ -4,6 +4,7 @@
 //! a [`decision::Decision`]. Facts that are slow to gather come through the read-only traits in
 //! [`sources`].
 
+pub mod activity;
 pub mod bridge;
 pub mod brief;
 pub mod config;

@@ -16,6 +16,8 @@ pub struct BriefReport {
     /// Empty if there is no plan and no repository, or planpin is off here.
     pub text: String,
     pub enabled: bool,
+    /// Why planpin is off here, if it is.
+    pub off_because: Option<String>,
     /// The plan's absolute path.
     pub plan: Option<String>,
     pub origin: Option<Origin>,
@@ -84,6 +86,7 @@ impl Report for BriefReport {
         Ok(Self {
             text: if config.enabled { brief.text } else { String::new() },
             enabled: config.enabled,
+            off_because: request.why_off().map(str::to_owned),
             plan: selection.plan.as_ref().map(|plan| plan.path.display().to_string()),
             origin: selection.plan.map(|plan| plan.origin),
             names: config.plan.names.clone(),

@@ -22,14 +22,21 @@ pub trait Report: Serialize + DeserializeOwned + ToSchema + Send + 'static {
     const ABOUT: &str;
     /// Whether a command gains by asking the daemon. One that reads only the store does not.
     const IS_KEPT_WARM: bool = true;
+
+    /// Whether the answer is about the worktree that `cwd` is in.
+    fn needs_folder(_: &Query) -> bool {
+        true
+    }
+
     fn gather(request: &Request, query: &Query) -> Result<Self, ReportError>;
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Query {
-    /// An absolute path of a folder in the worktree.
-    #[param(value_type = String)]
+    /// An absolute path of a folder in the worktree. Only `sessions`, and `log` with `all`, need none.
+    #[serde(default)]
+    #[param(value_type = Option<String>)]
     pub cwd: PathBuf,
     /// A session's id, or the start of it.
     pub session: Option<String>,
@@ -37,12 +44,15 @@ pub struct Query {
     pub asker: Option<String>,
     /// For `brief`: give the text of an instant compaction.
     pub compact: Option<bool>,
-    /// For `log`: leave out what happened before this RFC 3339 time.
+    /// For `log` and `sessions`: leave out what happened before this RFC 3339 time.
     #[param(value_type = Option<String>)]
     pub since: Option<Timestamp>,
+    /// For `log`: take the sessions of every worktree.
+    #[serde(default)]
+    pub all: bool,
     /// For `recall`: the words to look for.
     pub words: Option<String>,
-    /// The most sessions (`status`, `log`) or matches (`recall`).
+    /// The most sessions (`status`, `sessions`, `log`) or matches (`recall`).
     pub limit: Option<usize>,
 }
 
@@ -59,8 +69,10 @@ pub fn gather<R: Report>(
     query: &Query,
     deadline: Instant,
 ) -> Result<R, ReportError> {
-    if query.cwd.is_absolute()
-        && let Some(request) = Request::for_command(engine, vars, &query.cwd, deadline)
+    let is_lacking = !R::needs_folder(query) && query.cwd.as_os_str().is_empty();
+    let cwd = if is_lacking { &engine.dirs.home } else { &query.cwd };
+    if cwd.is_absolute()
+        && let Some(request) = Request::for_command(engine, vars, cwd, deadline)
     {
         return R::gather(&request, query);
     }

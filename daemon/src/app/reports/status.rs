@@ -23,6 +23,8 @@ const DEFAULT_SESSIONS: usize = 8;
 pub struct StatusReport {
     pub root: String,
     pub enabled: bool,
+    /// Why planpin is off here, if it is.
+    pub off_because: Option<String>,
     pub plan: Option<PlanStatus>,
     /// The session's task list, where it is on an approved plan or on none. It carries the progress.
     pub tasks: Vec<Step>,
@@ -49,6 +51,8 @@ pub struct PlanStatus {
     pub next: Option<String>,
     /// The plan marks no progress, so `next` is merely its first step.
     pub next_is_guess: bool,
+    /// What shows that it is next: "Next", "In progress", "First open step" or "First step".
+    pub next_caption: String,
     pub progress: Option<Progress>,
     pub finished: bool,
     /// The evidence, if work has gone on without the plan.
@@ -62,6 +66,8 @@ pub struct PlanStatus {
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct SessionStatus {
     pub id: String,
+    /// A start of the id that no other stored session has.
+    pub short_id: String,
     pub agent: String,
     #[schema(value_type = Option<String>)]
     pub last_active: Option<Timestamp>,
@@ -74,6 +80,7 @@ pub struct SessionStatus {
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct SessionCost {
     pub session: String,
+    pub short_id: String,
     pub model: String,
     pub idle_secs: i64,
     pub outlook: Outlook,
@@ -116,6 +123,7 @@ impl Report for StatusReport {
         Ok(Self {
             root: cx.place.root.display().to_string(),
             enabled: cx.config.enabled,
+            off_because: request.why_off().map(str::to_owned),
             plan,
             tasks,
             plan_problem,
@@ -147,7 +155,7 @@ fn shown_plan(
         (None, None) if latest.state.plan.is_some() => return Ok(theirs),
         (Some(plan), Some(other)) if plan.path != other.path => {
             let path = cx.place.show(&other.path);
-            let id = latest.id.short();
+            let id = cx.records.index().short_id(&latest.id);
             shown.notes.push(format!(
                 "The latest session is on {path}; `planpin status --session {id}` shows it."
             ));
@@ -189,6 +197,7 @@ impl PlanStatus {
             goal: plan.goal().map(str::to_owned),
             next: plan.next().map(str::to_owned),
             next_is_guess: plan.next_is_guess(),
+            next_caption: plan.next_caption().to_owned(),
             progress: plan.progress(),
             finished: plan.is_finished(),
             stale: dated.stale.clone(),
@@ -204,6 +213,7 @@ impl SessionStatus {
         let state = &session.state;
         Self {
             id: session.id.to_string(),
+            short_id: cx.records.index().short_id(&session.id).to_owned(),
             agent: state.client.agent.clone(),
             last_active: state.last_at,
             ended: state.ended,
@@ -219,6 +229,7 @@ fn cost(cx: &Context, session: &Session) -> Result<Option<SessionCost>, ReportEr
     let outlook = outlook::of(cx, session, &cache)?;
     Ok(Some(SessionCost {
         session: session.id.to_string(),
+        short_id: cx.records.index().short_id(&session.id).to_owned(),
         model: cache.model,
         idle_secs: cache.idle_secs,
         outlook,

@@ -13,6 +13,7 @@ mod log;
 mod model;
 mod offers;
 mod opt_out;
+mod overview;
 mod pins;
 mod privacy;
 mod recall;

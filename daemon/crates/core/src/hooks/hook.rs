@@ -106,10 +106,16 @@ impl<'a> Hook<'a> {
     /// Records where and how the session runs, if that has changed.
     pub fn note_client(&mut self) {
         let known = &self.state().client;
+        let pid = self.cx.environment.pid;
+        let mut was_seen = known.was_seen;
+        if pid != known.pid {
+            was_seen = pid.is_some_and(|pid| self.cx.files.is_running(pid));
+        }
         let client = Client {
             root: self.cx.place.root.clone(),
             agent: self.sender.agent.to_owned(),
-            pid: self.cx.environment.pid,
+            pid,
+            was_seen,
             attended: self.cx.environment.attended,
             transcript: self.transcript().map(Path::to_owned),
             plan_variable: self.cx.vars.get("PLANPIN_PLAN").map(str::to_owned),

@@ -143,7 +143,7 @@ fn after_clear(hook: &mut Hook) -> Vec<String> {
 
 /// Tells the user of what a plain /clear does not bring along, where they may have counted on it.
 fn tell_what_is_left(hook: &mut Hook, cleared: &Session) {
-    let id = cleared.id.short();
+    let id = hook.cx.records.index().short_id(&cleared.id);
     let how = format!("`planpin handoff --next --session {id}`, then /clear, continues it");
     if cleared.state.has_lapsed_offer(hook.cx.now) {
         hook.tell_user(&format!(
@@ -202,7 +202,7 @@ fn receive(hook: &mut Hook, giver: &Session) {
     if giver.state.file_copy.as_ref() == Some(&giver.id) {
         hook.tell_user("continuing from the handoff file.");
     } else {
-        let id = giver.id.short();
+        let id = hook.cx.records.index().short_id(&giver.id);
         hook.tell_user(&format!("continuing from the handoff of session {id}{when}."));
     }
     if let Some(copy) = giver.state.file_copy.clone() {

@@ -58,6 +58,13 @@ pub enum Item {
     Touched(String),
     /// Text that names an issue or a pull request of this session's.
     Linked(String),
+    /// A name for the session. One that the user chose outranks one that the client made.
+    Title {
+        text: String,
+        is_chosen: bool,
+    },
+    /// The client's own total for the session so far, in dollars.
+    Cost(f64),
     Size(Size),
 }
 
@@ -235,6 +242,15 @@ pub struct Reply {
     /// The reply's own size, which the next request sends too. Zero if a compaction followed.
     pub output_tokens: u64,
     pub cache_ttl_secs: Option<u64>,
+    /// Without it, the reply's cost is unknown.
+    pub cache_use: Option<CacheUse>,
+}
+
+/// How much of a request's context was read from the cache, and how much was written to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CacheUse {
+    pub read: u64,
+    pub written: u64,
 }
 
 impl Reply {

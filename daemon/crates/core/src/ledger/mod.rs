@@ -15,10 +15,12 @@ pub(crate) mod error_line;
 pub mod format_1;
 pub mod item;
 pub mod lines;
+mod outline;
 mod output;
 mod paste;
 mod question;
 mod result_line;
+mod spending;
 mod talk;
 mod tasks;
 mod test_output;
@@ -34,9 +36,11 @@ use serde::{Deserialize, Serialize};
 pub use self::calls::{LoggedCall, in_full};
 pub use self::checks::Check;
 pub use self::clip::{abridge, opening, push_capped};
-pub use self::item::{Kind, MessageId, Reply, Status};
+pub use self::item::{CacheUse, Kind, MessageId, Reply, Status};
+pub use self::outline::{Dated, LastCheck, Outline, Story};
 pub use self::output::quotable_command;
 pub use self::result_line::Verdict;
+pub use self::spending::{Spending, Spent, SpentSource};
 pub use self::talk::{MAX_REWIND_PROMPTS, Mark, MarkKind, Remark, Talk};
 pub use self::tasks::Tasks;
 pub use self::test_output::failing_tests;
@@ -46,8 +50,11 @@ pub use self::words::Said;
 pub use self::work::{Skill, Work};
 
 use self::calls::Calls;
-use self::item::{Actor, Item, Size, Speech};
+use self::item::{Action, Actor, Item, Size, Speech};
 use self::usage::Usage;
+use crate::activity::Turn;
+
+const MAX_TITLE_UNITS: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,6 +66,11 @@ pub struct Ledger {
     work: Work,
     usage: Usage,
     window: Window,
+    title: Option<String>,
+    is_title_chosen: bool,
+    turn: Option<Turn>,
+    /// The id of the call whose answer the agent waits for.
+    open_question: Option<String>,
     /// What could not be read of the transcript.
     unread: Vec<String>,
     inherited: Inherited,
@@ -108,6 +120,11 @@ impl Ledger {
         if !matches!(item, Item::Message { .. }) {
             self.place = place;
         }
+        if let Some(is_users) = self.follow_turn(&item)
+            && let Some(at) = at
+        {
+            self.turn = Some(Turn { at, is_users });
+        }
         match item {
             Item::Message { id, is_new } => self.window.message(id, is_new, place),
             Item::Prompt(speech) => self.talk.prompt(&speech, at, place),
@@ -133,7 +150,7 @@ impl Ledger {
                 self.work.begin(&call, logged, at, place);
             }
             Item::Result(result) => {
-                self.work.end(&result, place);
+                self.work.end(&result, at, place);
                 self.calls.end(result);
             }
             Item::Tasks(change) => self.work.tasks.apply(change),
@@ -147,6 +164,13 @@ impl Ledger {
             Item::CompactedInstantly => self.usage.compacted_instantly(),
             Item::Touched(path) => self.work.touch(&path, place),
             Item::Linked(text) => self.work.link(&text),
+            Item::Title { text, is_chosen } => {
+                if !text.trim().is_empty() && (is_chosen || !self.is_title_chosen) {
+                    self.title = Some(clip::line(&text, MAX_TITLE_UNITS));
+                    self.is_title_chosen = is_chosen;
+                }
+            }
+            Item::Cost(usd) => self.usage.spending.note_total(usd),
             Item::Size(Size::Usage(reply)) => self.usage.reply(reply),
             Item::Size(Size::Compacted(compacted)) => {
                 self.usage.compaction(&compacted, at);
@@ -170,6 +194,8 @@ impl Ledger {
         self.work = self.inherited.work.clone();
         self.usage = Usage::default();
         self.window = Window::default();
+        (self.title, self.is_title_chosen) = (None, false);
+        (self.turn, self.open_question) = (None, None);
     }
 
     /// Takes a prompt from its hook, to stand as the newest words until the transcript has it.
@@ -271,5 +297,55 @@ impl Ledger {
             found.push(Searchable { at: command.at, kind: "command", text: command.text.clone() });
         }
         found
+    }
+
+    pub fn outline(&self, with_words: bool) -> Outline {
+        Outline {
+            turn: self.turn,
+            tasks: self.work.tasks.progress(),
+            last_usage: self.usage.last.clone(),
+            spending: self.usage.spending.clone(),
+            story: with_words.then(|| self.story()),
+        }
+    }
+
+    /// It has nothing that was inherited, since that may have to be forgotten.
+    fn story(&self) -> Story {
+        let is_own = |place: u64| place > self.inherited.through || self.inherited.through == 0;
+        let requests = self.words().filter(|said| is_own(said.place) && said.is_request());
+        let requests: Vec<_> = requests.map(|said| (said.at, said.text.as_str())).collect();
+        let checks: Vec<_> = self.work.checks().iter().filter(|it| is_own(it.place)).collect();
+        let reply = self.talk.replies().next_back().filter(|reply| is_own(reply.place));
+        let mut commits = Vec::new();
+        for commit in &self.work.commits {
+            if !self.inherited.work.commits.contains(commit) {
+                let at = self.work.commit_times.get(commit).copied();
+                commits.push(Dated { at, text: commit.clone() });
+            }
+        }
+        Story {
+            title: self.title.clone(),
+            asked: outline::requests(&requests),
+            commits,
+            checks: outline::last_checks(&checks, self.work.last_edit),
+            last_reply: reply.map(|reply| Dated::reply(reply.at, &reply.text)),
+        }
+    }
+
+    /// Whether the item leaves the turn to the user, if it shows whose turn it is. A prompt does
+    /// not, since the client answers some commands by itself.
+    fn follow_turn(&mut self, item: &Item) -> Option<bool> {
+        match item {
+            Item::TurnEnded | Item::Interrupted => Some(true),
+            Item::Call(call) if call.by == Actor::Agent => {
+                let is_question = matches!(call.action, Action::Ask { .. });
+                self.open_question = is_question.then(|| clip::label(&call.id));
+                Some(is_question)
+            }
+            Item::Result(result) => {
+                self.open_question.take_if(|id| *id == result.id).map(|_| false)
+            }
+            _ => None,
+        }
     }
 }

@@ -4,7 +4,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::clip::{label, push_capped};
-use super::item::{Compacted, Reply};
+use super::item::{CacheUse, Compacted, Reply};
+use super::spending::{Spending, Tally};
+use crate::cost::LONG_LIFETIME_SECS;
 
 /// More points than a terminal chart has columns.
 const MAX_POINTS: usize = 300;
@@ -36,7 +38,8 @@ pub(super) struct Usage {
     pub first_tokens: Option<u64>,
     pub compactions: Vec<Compaction>,
     pub history: Vec<(Timestamp, u64)>,
-    last: Option<Reply>,
+    pub last: Option<Reply>,
+    pub spending: Spending,
 }
 
 impl Usage {
@@ -50,6 +53,11 @@ impl Usage {
         }
         // A reply that wrote nothing to the cache does not say how long the cache lasts.
         reply.cache_ttl_secs = reply.cache_ttl_secs.or_else(|| self.last.as_ref()?.cache_ttl_secs);
+        // A ledger from an earlier release has replies that were never tallied.
+        if self.last.is_some() && self.spending.is_unused() {
+            self.spending.note_gap();
+        }
+        self.spending.note_reply(&reply.id, tally(&reply));
         self.plot(reply.at.unwrap_or_default(), tokens);
         self.last = Some(reply);
     }
@@ -111,4 +119,17 @@ fn thin(points: &mut Vec<(Timestamp, u64)>) {
     }
     let mut kept = kept.into_iter();
     points.retain(|_| kept.next() == Some(true));
+}
+
+fn tally(reply: &Reply) -> Option<Tally> {
+    let CacheUse { read, written } = reply.cache_use?;
+    Some(Tally {
+        model: reply.model.clone(),
+        is_cached_long: reply.cache_ttl_secs >= Some(LONG_LIFETIME_SECS),
+        input: reply.context_tokens.saturating_sub(read).saturating_sub(written),
+        read,
+        written,
+        output: reply.output_tokens,
+        largest: reply.context_tokens,
+    })
 }

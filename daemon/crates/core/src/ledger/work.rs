@@ -1,5 +1,7 @@
 //! Where the work stands: what calls have done, whoever made them, and which are still running.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use planpin_base::shell::{self, SimpleCommand};
 use serde::{Deserialize, Serialize};
@@ -46,6 +48,8 @@ pub struct Work {
     pub links: Vec<String>,
     /// Hash and subject of each commit made.
     pub commits: Vec<String>,
+    /// When each of them was made, where that is known.
+    pub(super) commit_times: BTreeMap<String, Timestamp>,
     /// The plan that the user last approved.
     pub approved_plan: Option<Remark>,
     pub skills: Vec<Skill>,
@@ -156,10 +160,10 @@ impl Work {
         push_capped(&mut self.open, open, MAX_OPEN_CALLS);
     }
 
-    pub(super) fn end(&mut self, result: &CallResult, place: u64) {
+    pub(super) fn end(&mut self, result: &CallResult, at: Option<Timestamp>, place: u64) {
         let Some(mut call) = take(&mut self.open, |open| open.id == result.id) else { return };
         if matches!(result.ending, Ending::Ok | Ending::Failed | Ending::Unknown) {
-            self.enter(&call, result, place);
+            self.enter(&call, result, at, place);
         }
         if result.ending == Ending::Background && call.ending.is_none() {
             call.started_as = clip::line(&result.output, MAX_STARTED_UNITS);
@@ -203,7 +207,7 @@ impl Work {
     }
 
     /// Enters what a call that ran has done.
-    fn enter(&mut self, call: &OpenCall, result: &CallResult, place: u64) {
+    fn enter(&mut self, call: &OpenCall, result: &CallResult, at: Option<Timestamp>, place: u64) {
         let succeeded = result.ending == Ending::Ok;
         if succeeded && let Some(path) = &call.edits {
             self.edit(path.clone(), place);
@@ -220,8 +224,11 @@ impl Work {
                 made.push(commits::quiet(subject, &result.output));
             }
             for commit in made {
-                remember(&mut self.commits, clip::line(&commit, MAX_LINE_UNITS), MAX_COMMITS);
+                let commit = clip::line(&commit, MAX_LINE_UNITS);
+                self.commit_times.extend(at.map(|at| (commit.clone(), at)));
+                remember(&mut self.commits, commit, MAX_COMMITS);
             }
+            self.commit_times.retain(|commit, _| self.commits.contains(commit));
         }
         if succeeded && call.makes_link {
             self.link(&result.output);

@@ -132,6 +132,9 @@ pub struct Client {
     /// The process id, which links a session to the one before it in the same client.
     #[serde(rename = "client")]
     pub pid: Option<u32>,
+    /// The process could be seen when its id was recorded, as one in a container cannot.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub was_seen: bool,
     pub attended: Option<bool>,
     pub transcript: Option<PathBuf>,
     /// The value of `PLANPIN_PLAN`.

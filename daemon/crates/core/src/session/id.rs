@@ -2,12 +2,11 @@
 
 use std::fmt;
 
-use planpin_base::text;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-/// Enough of an id to tell one person's sessions apart, and to name one in a command.
-pub const SHORT_ID: usize = 8;
+/// No id is shown shorter than this.
+const SHORT_ID: usize = 8;
 /// With its ending, an id this long is still a valid file name.
 const MAX_BYTES: usize = 100;
 
@@ -20,8 +19,15 @@ impl SessionId {
         &self.0
     }
 
-    pub fn short(&self) -> &str {
-        text::prefix(&self.0, SHORT_ID)
+    /// The shortest start of the id that none of `others` has. Some agents' ids begin with the
+    /// time, so no fixed length tells them apart.
+    pub fn short_among<'a>(&self, others: impl Iterator<Item = &'a Self>) -> &str {
+        let mut length = SHORT_ID;
+        for other in others.filter(|other| *other != self) {
+            let shared = self.0.bytes().zip(other.0.bytes()).take_while(|(a, b)| a == b).count();
+            length = length.max(shared + 1);
+        }
+        self.0.get(..length).unwrap_or(&self.0)
     }
 }
 

@@ -55,6 +55,11 @@ impl Index {
         recent.filter(move |(_, row)| row.root == root).map(|(_, row)| &row.session)
     }
 
+    /// A start of the id that names only this session.
+    pub fn short_id<'a>(&self, id: &'a SessionId) -> &'a str {
+        id.short_among(self.rows.iter().map(|(_, row)| &row.session))
+    }
+
     pub fn latest(&self, did: IndexKind) -> Option<&Row> {
         self.of_kind(did).next()
     }

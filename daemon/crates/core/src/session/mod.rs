@@ -16,7 +16,7 @@ pub use self::event::{
     Client, Event, KeptCopy, Notice, Offer, Origin, PlanDate, PlanRef, Proposal, StartKind,
     TranscriptMark,
 };
-pub use self::id::{SHORT_ID, SessionId};
+pub use self::id::SessionId;
 pub use self::index::{Index, IndexKind, Row};
 pub use self::pending::{Pending, Speaker};
 pub use self::pins::{Pin, Pins};

@@ -7,6 +7,7 @@ use super::event::{
     Client, Event, Notice, Offer, Origin, PlanDate, PlanRef, Proposal, StartKind, TranscriptMark,
 };
 use super::id::SessionId;
+use crate::activity::Turn;
 
 /// After this long the user has probably moved on, and a handoff would surprise them.
 pub const OFFER_LIFE: SignedDuration = SignedDuration::from_hours(1);
@@ -24,6 +25,7 @@ pub struct SessionState {
     /// A compaction has been reported, and no start has come since.
     pub awaits_start: bool,
     pub has_worked: bool,
+    pub turn: Option<Turn>,
     /// The branch at the last start or end of a turn, and the one that the agent was last told of.
     pub branch: Option<String>,
     pub told_branch: Option<String>,
@@ -145,6 +147,9 @@ impl SessionState {
         self.bridge.apply(at, event);
         self.apply_to_plan(at, event);
         self.apply_to_pins(event);
+        if let Some(is_users) = leaves_turn_to_user(event) {
+            self.turn = Some(Turn { at, is_users });
+        }
         match event {
             Event::RunsIn(client) => {
                 if self.variable_since.is_none()
@@ -318,6 +323,16 @@ impl HandoffState {
             Event::Disinherited => self.words = None,
             _ => {}
         }
+    }
+}
+
+/// `None` for an event that does not show whose turn it is.
+fn leaves_turn_to_user(event: &Event) -> Option<bool> {
+    match event {
+        Event::Started { kind: StartKind::Compact } => None,
+        Event::Started { .. } | Event::Replied | Event::Proposed(_) => Some(true),
+        Event::Prompted | Event::ProposalClosed => Some(false),
+        _ => None,
     }
 }
 

@@ -89,6 +89,14 @@ impl RecordReader {
                     self.subagent(&relayed, items);
                 }
             }
+            kind @ ("custom-title" | "ai-title") => items.push(Item::Title {
+                text: record.title.text().into(),
+                is_chosen: kind == "custom-title",
+            }),
+            "cost-state" if !record.has_unknown_model_cost.is_true() => {
+                let usd = record.total_cost_usd.source().parse::<f64>().ok();
+                items.extend(usd.filter(|usd| usd.is_finite() && *usd >= 0.0).map(Item::Cost));
+            }
             "pr-link" => items.push(Item::Linked(record.pr_url.text().into())),
             "file-history-snapshot" | "file-history-delta" => {
                 items.extend(self.tools.backed_up(record).map(Item::Touched));

@@ -1,7 +1,7 @@
 //! The size of the context, from the `usage` of replies and from compaction records.
 
-use planpin_core::ledger::Reply;
 use planpin_core::ledger::item::{Compacted, Size};
+use planpin_core::ledger::{CacheUse, Reply};
 
 use super::record::Record;
 use crate::transcript::json::Json;
@@ -33,17 +33,21 @@ fn reply(record: &Record) -> Reply {
         ..Reply::default()
     };
     let mut written = Json::default();
+    let mut cache_use = CacheUse::default();
     for (key, value) in last_request(record.message.usage).entries() {
         let tokens = value.number().unwrap_or(0);
         match key {
-            "input_tokens" | "cache_read_input_tokens" | "cache_creation_input_tokens" => {
-                reply.context_tokens = reply.context_tokens.saturating_add(tokens);
-            }
+            "cache_read_input_tokens" => cache_use.read = tokens,
+            "cache_creation_input_tokens" => cache_use.written = tokens,
+            "input_tokens" => reply.context_tokens = tokens,
             "output_tokens" => reply.output_tokens = tokens,
             "cache_creation" => written = value,
             _ => {}
         }
     }
+    let cached = cache_use.read.saturating_add(cache_use.written);
+    reply.context_tokens = reply.context_tokens.saturating_add(cached);
+    reply.cache_use = Some(cache_use);
     reply.cache_ttl_secs = cache_lifetime(record.prompt_cache_requested.name(), written);
     reply
 }

@@ -59,6 +59,6 @@ fn usage(record: &Members) -> Option<Size> {
         model: record.get("model").name().to_owned(),
         context_tokens,
         output_tokens: tokens.get("output").number().unwrap_or(0),
-        cache_ttl_secs: None,
+        ..Reply::default()
     }))
 }
