@@ -7,6 +7,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use jiff::Timestamp;
 use serde::de::{Deserializer, Visitor};
 
 use super::scanner::Scanner;
@@ -34,6 +35,11 @@ impl<'a> Json<'a> {
 
     pub fn number(self) -> Option<u64> {
         self.0.parse().ok()
+    }
+
+    pub fn time(self) -> Option<Timestamp> {
+        // Failing to parse a time costs more than parsing one.
+        if self.is_present() { self.name().parse().ok() } else { None }
     }
 
     /// The value as it is written in the file.
@@ -95,6 +101,18 @@ pub(crate) struct Members<'a>(Vec<(&'a str, Json<'a>)>);
 impl<'a> Members<'a> {
     pub fn of(object: Json<'a>) -> Self {
         Self(object.entries())
+    }
+
+    /// The members of each object in a list, found in one pass.
+    pub fn of_each(list: Json<'a>) -> Vec<Self> {
+        let mut each = Vec::new();
+        Scanner::new(list.0).array(|scanner| {
+            let mut members = Self::default();
+            scanner.object(|key, scanner| members.read(key, scanner))?;
+            each.push(members);
+            Some(())
+        });
+        each
     }
 
     /// `None` if the text is not JSON. JSON of another shape has no members.

@@ -35,7 +35,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn at(&self) -> Option<Timestamp> {
-        self.head.get("timestamp").name().parse().ok()
+        self.head.get("timestamp").time()
     }
 
     /// A reply's id is the session's running total of tokens, so a repeated count has the same id.

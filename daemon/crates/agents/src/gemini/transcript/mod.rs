@@ -54,7 +54,7 @@ fn usage(record: &Members) -> Option<Size> {
     let tokens = record.get("tokens");
     let context_tokens = tokens.get("input").number().filter(|&tokens| tokens > 0)?;
     Some(Size::Usage(Reply {
-        at: record.get("timestamp").name().parse().ok(),
+        at: record.get("timestamp").time(),
         id: record.get("id").name().to_owned(),
         model: record.get("model").name().to_owned(),
         context_tokens,

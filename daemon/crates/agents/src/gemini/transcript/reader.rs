@@ -57,7 +57,7 @@ struct Held {
 impl Reader for RecordReader {
     fn read(&mut self, line: &str, items: &mut Vec<Item>) -> Line {
         let Some(record) = Members::parse(line) else { return Line::Broken };
-        let at = record.get("timestamp").name().parse().ok();
+        let at = record.get("timestamp").time();
         if is_copied_reply(&record) {
             self.copied_reply(&record, items);
             return Line::Record(at);
@@ -151,14 +151,14 @@ impl RecordReader {
             items.push(Item::Size(size));
         }
         let text = record.get("content").prose();
-        let calls = record.get("toolCalls").items();
+        let calls = Members::of_each(record.get("toolCalls"));
         self.is_answered = !text.is_empty() && calls.is_empty();
         if !text.is_empty() && !self.quoted.contains(&id) {
             push_capped(&mut self.quoted, id, MAX_KNOWN_REPLIES);
             items.push(Item::Reply(text.into()));
         }
         for call in calls {
-            self.tools.call(&Members::of(call), items);
+            self.tools.call(&call, items);
         }
     }
 

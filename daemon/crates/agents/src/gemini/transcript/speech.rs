@@ -64,8 +64,7 @@ pub(super) fn words(message: &Members, text: &str) -> Option<String> {
 pub(super) fn text_of(content: Json) -> String {
     let mut texts = vec![content.text()];
     let mut has_result = false;
-    for part in content.items() {
-        let part = Members::of(part);
+    for part in Members::of_each(content) {
         has_result |= part.get("functionResponse").is_present();
         texts.push(part.get("text").text());
     }

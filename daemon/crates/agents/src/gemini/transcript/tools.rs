@@ -3,6 +3,7 @@
 use planpin_core::ledger::item::{Action, Actor, Call, Ending, Item, TaskChange};
 use planpin_core::ledger::push_capped;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::speech;
 use crate::transcript::json::{Json, Members};
@@ -22,20 +23,22 @@ const FAILURE_TRAILERS: &[&str] = &["Exit Code: ", "Signal: "];
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Tools {
-    begun: Vec<String>,
-    ended: Vec<String>,
+    /// Hashes of the calls' ids.
+    begun_calls: Vec<u64>,
+    ended_calls: Vec<u64>,
     folder: String,
 }
 
 impl Tools {
     pub fn call(&mut self, call: &Members, items: &mut Vec<Item>) {
         let (id, tool) = (label(call.get("id").name()), call.get("name").name());
-        if self.ended.contains(&id) {
+        let hash = xxh3_64(id.as_bytes());
+        if self.ended_calls.contains(&hash) {
             return;
         }
         let input = call.get("args");
-        if !self.begun.contains(&id) {
-            push_capped(&mut self.begun, id.clone(), MAX_KNOWN_CALLS);
+        if !self.begun_calls.contains(&hash) {
+            push_capped(&mut self.begun_calls, hash, MAX_KNOWN_CALLS);
             let mut folder = self.folder.clone();
             if tool == SHELL && input.get("dir_path").is_present() {
                 folder = path_in(&folder, &input.get("dir_path").text());
@@ -66,7 +69,7 @@ impl Tools {
             ("write_todos", Ending::Ok) => items.push(task_list(input)),
             _ => items.push(result(&id, ending, output)),
         }
-        push_capped(&mut self.ended, id, MAX_KNOWN_CALLS);
+        push_capped(&mut self.ended_calls, hash, MAX_KNOWN_CALLS);
     }
 
     /// Takes from a text in the user's role the session's folder, or a command that the user ran.
@@ -123,7 +126,7 @@ fn part(input: &Members) -> String {
 
 /// The output or the error that the model was given.
 fn response(parts: Json) -> String {
-    let Some(part) = parts.items().into_iter().next() else { return String::new() };
+    let Some(part) = Members::of_each(parts).into_iter().next() else { return String::new() };
     let response = Members::of(part.get("functionResponse").get("response"));
     (response.get("output").text() + response.get("error").text()).into()
 }
