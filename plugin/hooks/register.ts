@@ -37,10 +37,13 @@ const COMMANDS = /^planpin:(status|handoff|pin)$/;
 let isInteractive = false;
 let banner: string | undefined;
 let timer: Timer | undefined;
+/** The client takes no tool before it has bound a session, which may follow the first start. */
+let waitingTool: ToolSpec | undefined;
 
 export const register: Register = (on) => {
-  on("session.start", (_$, e, next) => {
+  on("session.start", async ($, e, next) => {
     isInteractive = e.isInteractive;
+    await registerTool($);
     return next(e);
   });
 
@@ -75,7 +78,8 @@ export const register: Register = (on) => {
     const answer = await ask($, "ModStart", { source: e.source });
     show($, answer);
     if (typeof answer.tool?.name === "string") {
-      await $.tool.register(answer.tool);
+      waitingTool = answer.tool;
+      await registerTool($);
     }
     if (!Array.isArray(answer.context?.texts)) {
       return result;
@@ -143,6 +147,18 @@ export const register: Register = (on) => {
     return Box({ paddingLeft: 2, children: Text({ children: text }) });
   });
 };
+
+async function registerTool($: EngineInterface): Promise<void> {
+  if (waitingTool === undefined) {
+    return;
+  }
+  try {
+    await $.tool.register(waitingTool);
+    waitingTool = undefined;
+  } catch (error) {
+    $.ui.log(`the tool is not registered yet: ${error}`, { to: "debug" });
+  }
+}
 
 /** Sends an event to the shim. On any fault the answer is empty. */
 async function ask($: EngineInterface, event: string, fields: object): Promise<Answer> {
