@@ -15,9 +15,15 @@ use crate::setup::Setup;
 use crate::transcript::TranscriptFormat;
 use crate::wire::{self, Envelope};
 
+/// Holds the longest handoff that is given whole, at four bytes a token and three a character.
+const HANDOFF_TOKENS: u32 = 80_000;
+
 const HOOKS: &[HookSpec] = &[
     HookSpec::new("SessionStart", EventKind::Start),
-    HookSpec::new("UserPromptSubmit", EventKind::Prompt),
+    HookSpec {
+        context_limit: Some(HANDOFF_TOKENS),
+        ..HookSpec::new("UserPromptSubmit", EventKind::Prompt)
+    },
     HookSpec::new("PostToolUse", EventKind::ToolSucceeded),
     HookSpec::new("Stop", EventKind::TurnEnd),
     HookSpec { max_seconds: 3, ..HookSpec::new("SessionEnd", EventKind::End) },
