@@ -77,9 +77,11 @@ fn cases() -> [(&'static str, &'static str, Value); 13] {
     ]
 }
 
-fn time(session: &Session, event: &str, fields: Value) -> String {
-    let args = if event.is_empty() { vec!["--status-line".to_owned()] } else { Vec::new() };
-    let session = Session { args, ..session.clone() };
+pub fn time(session: &Session, event: &str, fields: Value) -> String {
+    let mut session = session.clone();
+    if event.is_empty() {
+        session.args.push("--status-line".to_owned());
+    }
     let [ours, no_op] = beside_no_op(session.sandbox, ROUNDS, |_, ours| {
         drop(ours.hook(&session, event, fields.clone()))
     });

@@ -1,5 +1,6 @@
 //! The groups of benchmarks, and the choice among them.
 
+mod agents;
 mod commands;
 mod events;
 mod large;
@@ -14,9 +15,10 @@ use self::timing::Baseline;
 
 type Group = (&'static str, fn(&Baseline));
 
-const GROUPS: [Group; 6] = [
+const GROUPS: [Group; 7] = [
     ("warm", warm::run),
     ("events", events::run),
+    ("agents", agents::run),
     ("large", large::run),
     ("soak", soak::run),
     ("ledger", ledger::run),
