@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use anyhow::Result;
+use planpin_base::text;
 
 use super::context::Context;
 use super::style::{BOLD, paint};
 use crate::app::reports::{BriefReport, Query};
-use planpin_base::text;
 
 /// Print the brief that a new session here would be given.
 #[derive(clap::Args)]

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use planpin_base::text;
+use planpin_core::handover::readiness::{self, Readiness};
 
 use super::context::{Context, print_json};
 use super::style::{self, BAD, BOLD, DIM, GOOD, WARN, paint};
 use crate::app::request::Request;
-use planpin_base::text;
-use planpin_core::handover::readiness::{self, Readiness};
 
 /// The latest messages are the likeliest to be missing from the plan.
 const SAID_SHOWN: usize = 20;

@@ -4,13 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, ensure};
-use planpin_proto::Dirs;
-use planpin_proto::vars::{self, Vars};
-use serde::Serialize;
-
 use planpin_base::text;
 use planpin_core::config::Limit;
 use planpin_core::session::{Session, SessionId};
+use planpin_proto::Dirs;
+use planpin_proto::vars::{self, Vars};
+use serde::Serialize;
 
 use super::style;
 use crate::api::ApiClient;

@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 
 use anyhow::{Context as _, Result};
-
+use planpin_base::text;
 use planpin_core::handover::offers;
 
 use super::context::Context;
 use super::style;
 use crate::app::forget;
-use planpin_base::text;
 
 /// Delete what planpin has stored. The client's own transcripts are not touched.
 #[derive(clap::Args)]

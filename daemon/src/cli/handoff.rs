@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-
 use planpin_base::text;
 use planpin_core::handover::offers;
 use planpin_core::session::{Session, SessionId};

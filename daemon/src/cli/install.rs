@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use planpin_base::text;
+use planpin_proto::Agent;
 
 use super::context::Context;
 use super::{daemon, style};
 use crate::install::{self, Options, Scope};
-use planpin_base::text;
-use planpin_proto::Agent;
 
 /// A working setup shows nothing on screen, which a new user takes for a fault.
 const WHAT_NEXT: &str = "\nNext, run `planpin init` in a project.\nThe brief goes to the agent, not \

@@ -6,13 +6,13 @@ use std::path::Path;
 use anyhow::Result;
 use jiff::civil::DateTime;
 use jiff::{Span, Timestamp, ZonedDateTime};
+use planpin_base::text;
+use planpin_core::cost;
 
 use super::context::Context;
 use super::style::{self, BOLD, DIM, WARN, paint};
 use super::{sessions, story};
 use crate::app::reports::{LogEntry, LogReport, Query, SessionLog};
-use planpin_base::text;
-use planpin_core::cost;
 
 const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const CHART_CELLS: usize = 48;

@@ -3,14 +3,14 @@
 use std::iter;
 
 use anyhow::Result;
+use planpin_base::text;
+use planpin_core::brief::GitPart;
+use planpin_plan::{Progress, State, Step};
 
 use super::context::Context;
 use super::sessions;
 use super::style::{self, BOLD, DIM, GOOD, WARN, paint};
 use crate::app::reports::{PlanStatus, Query, SessionStatus, StatusReport};
-use planpin_base::text;
-use planpin_core::brief::GitPart;
-use planpin_plan::{Progress, State, Step};
 
 const BAR_CELLS: usize = 20;
 /// The steps that are shown, from just before the first one that is not done.

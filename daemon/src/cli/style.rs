@@ -8,9 +8,8 @@ use anstyle::{AnsiColor, Style};
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use textwrap::WordSplitter;
-
 use planpin_base::text;
+use textwrap::WordSplitter;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();

@@ -1,11 +1,11 @@
 //! `planpin summary`.
 
 use anyhow::Result;
+use planpin_base::text;
 
 use super::context::Context;
 use super::style::{self, BOLD, DIM, paint};
 use crate::app::reports::SummaryReport;
-use planpin_base::text;
 
 const DECISION_UNITS: usize = 160;
 

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-
 use planpin_base::text;
 use planpin_core::plans;
 use planpin_core::session::Origin;

@@ -80,8 +80,9 @@ fn unreadable(cause: &str) -> Settings {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use super::*;
     use planpin_core::config::Title;
+
+    use super::*;
 
     fn parse(source: impl AsRef<[u8]>) -> Settings {
         super::parse(source.as_ref(), Path::new("config.toml"), Path::new("/home/me"))

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use planpin_proto::Agent;
-use serde::Serialize;
-use serde_json::Value;
-
 use planpin_agents::hooks::HookSpec;
 use planpin_agents::setup::{CommandForm, SettingsSpec, TimeUnit};
 use planpin_agents::version::Version;
+use planpin_proto::Agent;
+use serde::Serialize;
+use serde_json::Value;
 
 pub const SHIM_NAME: &str = "planpin-hook";
 

@@ -8,13 +8,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use planpin_agents::setup::{Instructions, SharedInstructions};
+use planpin_base::files;
+use planpin_git::Worktree;
 use planpin_proto::Agent;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 
 use super::inspect;
 use super::site::Site;
-use planpin_base::files;
-use planpin_git::Worktree;
 
 /// Files that one reader loads together, the best place for new lines first.
 struct Family {

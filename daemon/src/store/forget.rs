@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use jiff::{SignedDuration, Timestamp};
-
 use planpin_base::files::{Stamp, remove};
 use planpin_base::private;
 use planpin_core::session::{Row, SessionId};

@@ -12,13 +12,12 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-
 use planpin_base::cache::{self, Cache};
 use planpin_base::files::{self, Stamp};
 use planpin_base::private;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::format::FORMAT;
 

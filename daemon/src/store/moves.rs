@@ -9,9 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-
 use planpin_base::files::Stamp;
+use serde_json::Value;
 
 use super::folder::{Record, Store};
 use super::format::{load, save};

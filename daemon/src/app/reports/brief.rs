@@ -1,12 +1,11 @@
 //! `brief`: the text that a session would be given, and how it came about.
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
 use planpin_core::brief::{self, Built, Occasion, Reach, Section};
 use planpin_core::session::{Origin, Pins, StartKind};
 use planpin_core::{instant, plans};
 use planpin_plan::SectionCost;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::report::{Query, Report, ReportError};
 use crate::app::request::Request;

@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
 use planpin_base::text;
 use planpin_core::cost::{self, Choice, Rates, Sizes};
 use planpin_core::ledger::{Compaction, Spent, Story};
 use planpin_core::outlook::kept_by;
 use planpin_core::session::{Event, Session, SessionId, SessionState, StartKind};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::report::{Query, Report, ReportError};
 use super::standing::{self, Standing};

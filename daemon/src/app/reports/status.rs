@@ -1,9 +1,6 @@
 //! `status`: the plan's progress, the snapshot, the worktree's sessions and what going on costs.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
 use planpin_base::snapshot::{NeedsOneShot, Snapshot};
 use planpin_core::context::Context;
 use planpin_core::cost::Outlook;
@@ -13,6 +10,8 @@ use planpin_core::outlook::{self, CacheState};
 use planpin_core::plans::{self, DatedPlan, Selection};
 use planpin_core::session::{Origin, PlanRef, Session};
 use planpin_plan::{Progress, State, Step};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::report::{Query, Report, ReportError};
 use crate::app::request::Request;

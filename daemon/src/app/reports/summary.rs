@@ -1,11 +1,10 @@
 //! `summary`: the latest compaction summary, beside the plan's decisions.
 
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
 use planpin_core::plans;
 use planpin_core::session::{IndexKind, SessionId};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::report::{Query, Report, ReportError};
 use crate::app::request::Request;

@@ -10,13 +10,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use planpin_base::files;
+use planpin_base::private;
 use planpin_proto::{Dirs, Fallback};
 use rustix::fs::FlockOperation;
 use rustix::process::{Flock, FlockType, Pid, Signal};
 
 use super::Holder;
-use planpin_base::files;
-use planpin_base::private;
 
 pub fn usable_socket() -> Result<PathBuf> {
     let socket = Dirs::socket();

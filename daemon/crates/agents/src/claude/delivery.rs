@@ -5,10 +5,9 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use memchr::memmem;
+use planpin_base::files;
 use serde::Deserialize;
 use serde_json::Value;
-
-use planpin_base::files;
 
 use crate::setup::Delivery;
 

@@ -5,11 +5,11 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::Instant;
 
+use planpin_base::{files, text};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Line, decode};
-use planpin_base::{files, text};
 
 /// A longer line is skipped without being held. The API refuses a request of this size, so no
 /// message that reached the model is lost to it.

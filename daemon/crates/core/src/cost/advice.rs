@@ -1,10 +1,10 @@
 //! Which way forward suits the situation, and the words for it.
 
+use planpin_base::text;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Choice, Rates, Sizes, Way, compare, way};
-use planpin_base::text;
 
 /// What is known about the session, beyond its size.
 #[derive(Clone, Debug, Default)]

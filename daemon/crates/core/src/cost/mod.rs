@@ -3,11 +3,10 @@
 mod advice;
 mod price;
 
-use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
-
 pub use advice::{Outlook, Situation, dollars};
 pub use price::{Price, Rates, is_other_model};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 pub const LONG_LIFETIME_SECS: u64 = 3_600;
 

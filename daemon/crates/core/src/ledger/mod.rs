@@ -33,9 +33,11 @@ use jiff::Timestamp;
 use planpin_base::text;
 use serde::{Deserialize, Serialize};
 
+use self::calls::Calls;
 pub use self::calls::{LoggedCall, in_full};
 pub use self::checks::Check;
 pub use self::clip::{abridge, opening, push_capped};
+use self::item::{Action, Actor, Item, Size, Speech};
 pub use self::item::{CacheUse, Kind, MessageId, Reply, Status};
 pub use self::outline::{Dated, LastCheck, Outline, Story};
 pub use self::output::quotable_command;
@@ -45,13 +47,10 @@ pub use self::talk::{MAX_REWIND_PROMPTS, Mark, MarkKind, Remark, Talk};
 pub use self::tasks::Tasks;
 pub use self::test_output::failing_tests;
 pub use self::usage::Compaction;
+use self::usage::Usage;
 pub use self::window::Window;
 pub use self::words::Said;
 pub use self::work::{Skill, Work};
-
-use self::calls::Calls;
-use self::item::{Action, Actor, Item, Size, Speech};
-use self::usage::Usage;
 use crate::activity::Turn;
 
 const MAX_TITLE_UNITS: usize = 200;

@@ -4,13 +4,13 @@
 //! record of its delivery. Each later report replaces the earlier one.
 
 use jiff::Timestamp;
+use planpin_base::redact::redact;
+use planpin_base::text;
 use serde::{Deserialize, Serialize};
 
 use super::clip::abridge;
 use super::item::Kind;
 use super::paste;
-use planpin_base::redact::redact;
-use planpin_base::text;
 
 /// Holds a long specification. Beyond it, a message is a paste.
 const MAX_MESSAGE_UNITS: usize = 24_000;

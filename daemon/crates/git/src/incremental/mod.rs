@@ -18,14 +18,14 @@ use std::path::Path;
 use std::time::Instant;
 
 use planpin_base::files::Stamp;
+use tracker::Tracker;
+use tracking::{Shared, Tracking};
 
 use crate::error::Result;
 use crate::program::Environment;
 use crate::reading::Reading;
 use crate::watcher::{Barrier, Inputs, Watcher};
 use crate::worktree::Worktree;
-use tracker::Tracker;
-use tracking::{Shared, Tracking};
 
 /// A watched worktree, from the start of its watcher until something calls for a fresh start.
 pub struct Watched {

@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use planpin_base::snapshot::{
     Changes, Divergence, FileState, Head, Known, Snapshot, Upstream, WorkSince,
 };
+use refs::{Refs, short_name, upstream_of};
 
 use crate::config::GitConfig;
 use crate::error::{Result, known};
@@ -19,7 +20,6 @@ use crate::program::{Environment, Git};
 use crate::status::Status;
 use crate::uncommitted::Uncommitted;
 use crate::worktree::Worktree;
-use refs::{Refs, short_name, upstream_of};
 
 /// As many commits as show what the recent work was about.
 const SHOWN_COMMITS: usize = 5;

@@ -5,6 +5,7 @@ mod files;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use files::RunningStatus;
 use jiff::Timestamp;
 use planpin_base::snapshot::{Documents, Snapshot, WorkSince};
 
@@ -19,7 +20,6 @@ use crate::rules::Ignores;
 use crate::status::Status;
 use crate::uncommitted::Uncommitted;
 use crate::worktree::Worktree;
-use files::RunningStatus;
 
 pub struct Scanned {
     repository: Repository,

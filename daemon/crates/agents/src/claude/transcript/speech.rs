@@ -4,9 +4,9 @@
 //! discuss these texts too.
 
 use planpin_base::text;
+use planpin_core::ledger::Kind;
 
 use crate::transcript::parts::element;
-use planpin_core::ledger::Kind;
 
 /// Longer than the name of any element of the client's.
 const MAX_TAG_UNITS: usize = 64;

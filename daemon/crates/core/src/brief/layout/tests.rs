@@ -1,11 +1,11 @@
 use jiff::Timestamp;
+use planpin_base::snapshot::{Changes, Commit, Head, Known, Snapshot};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::brief::plan::ShownPlan;
 use crate::plan_file::PlanFile;
-use planpin_base::snapshot::{Changes, Commit, Head, Known, Snapshot};
 
 fn snapshot(path: &str, subject: &str) -> Snapshot {
     let commit =
