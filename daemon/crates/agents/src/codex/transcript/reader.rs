@@ -4,7 +4,7 @@ use planpin_core::ledger::item::{Item, Size};
 use serde::{Deserialize, Serialize};
 
 use super::record::Record;
-use super::spoken;
+use super::speech::spoken;
 use super::tools::Tools;
 use crate::transcript::json::Members;
 use crate::transcript::parts::label;

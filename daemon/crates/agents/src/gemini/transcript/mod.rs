@@ -2,20 +2,19 @@
 //! earlier one. Removals are ignored, since a compression removes the user's own messages.
 
 mod reader;
+mod reply;
 mod speech;
 mod tools;
 
+use planpin_core::ledger::Kind;
 use planpin_core::ledger::item::{Compacted, Size, Speech};
-use planpin_core::ledger::{Kind, Reply};
 use serde::Deserialize;
 
 use self::reader::RecordReader;
+use self::reply::{ACKNOWLEDGEMENT, is_copied_reply, usage};
 pub use self::speech::without_files;
 use crate::transcript::json::Members;
 use crate::transcript::{Reader, TranscriptFormat};
-
-/// The reply that the client writes after its summary.
-const ACKNOWLEDGEMENT: &str = "Got it. Thanks for the additional context!";
 
 pub struct Format;
 
@@ -41,24 +40,4 @@ impl TranscriptFormat for Format {
         }
         usage(&record)
     }
-}
-
-/// A reply's content is a string when it is made, and a list of parts when it is written again.
-fn is_copied_reply(record: &Members) -> bool {
-    record.get("type").name() == "gemini"
-        && record.get("content").source().starts_with('[')
-        && !record.get("model").is_present()
-}
-
-fn usage(record: &Members) -> Option<Size> {
-    let tokens = record.get("tokens");
-    let context_tokens = tokens.get("input").number().filter(|&tokens| tokens > 0)?;
-    Some(Size::Usage(Reply {
-        at: record.get("timestamp").time(),
-        id: record.get("id").name().to_owned(),
-        model: record.get("model").name().to_owned(),
-        context_tokens,
-        output_tokens: tokens.get("output").number().unwrap_or(0),
-        ..Reply::default()
-    }))
 }

@@ -11,8 +11,9 @@ use planpin_core::ledger::{MAX_REWIND_PROMPTS, push_capped};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::reply::{ACKNOWLEDGEMENT, is_copied_reply, usage};
+use super::speech;
 use super::tools::Tools;
-use super::{ACKNOWLEDGEMENT, is_copied_reply, speech, usage};
 use crate::transcript::json::Members;
 use crate::transcript::prompts::Prompts;
 use crate::transcript::{Line, Reader};
