@@ -8,7 +8,7 @@ from rig.mocks.server import Reply
 
 from .case import ClaudeCase
 
-TABLE = Path(__file__).parents[2] / "daemon/src/cost/prices.toml"
+TABLE = Path(__file__).parents[2] / "daemon/crates/core/src/cost/prices.toml"
 KINDS = ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"]
 
 

@@ -1,6 +1,7 @@
 //! The shim's other modes: Codex, Gemini CLI, the plugin and the status line.
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 fn with_args<'a>(sandbox: &'a Sandbox, args: &[&str]) -> Session<'a> {
     Session { args: args.iter().map(|arg| arg.to_string()).collect(), ..session(sandbox, "a") }
@@ -45,7 +46,7 @@ fn codex_gets_only_the_fields_it_knows_within_its_byte_limit() {
 
 #[test]
 fn a_resumed_codex_session_gets_only_what_has_changed() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let codex = with_args(&sandbox, &["--agent", "codex"]);
     codex.start("startup");
     assert_eq!(codex.start("resume"), "");
@@ -57,7 +58,7 @@ fn a_resumed_codex_session_gets_only_what_has_changed() {
 
 #[test]
 fn gemini_is_briefed_at_the_first_prompt_after_a_start() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     for (source, title) in [("startup", "at startup"), ("resume", "on resume"), ("clear", "/clear")]
     {
         let gemini = Session { id: source.into(), ..with_args(&sandbox, &["--agent", "gemini"]) };
@@ -70,7 +71,7 @@ fn gemini_is_briefed_at_the_first_prompt_after_a_start() {
 
 #[test]
 fn gemini_is_told_of_a_change_though_it_then_reads_the_plan() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let gemini = with_args(&sandbox, &["--agent", "gemini"]);
     gemini.start("startup");
     before_agent(&gemini);
@@ -82,7 +83,7 @@ fn gemini_is_told_of_a_change_though_it_then_reads_the_plan() {
 
 #[test]
 fn geminis_tool_calls_add_nothing_to_the_journal() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let gemini = with_args(&sandbox, &["--agent", "gemini"]);
     gemini.start("startup");
     before_agent(&gemini);
@@ -97,7 +98,7 @@ fn geminis_tool_calls_add_nothing_to_the_journal() {
 
 #[test]
 fn gemini_is_briefed_once_after_each_compression() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let gemini = with_args(&sandbox, &["--agent", "gemini"]);
     let after_tool = || context(&gemini.hook("AfterTool", json!({ "tool_name": "read_file" })));
     gemini.start("startup");
@@ -111,7 +112,7 @@ fn gemini_is_briefed_once_after_each_compression() {
 
 #[test]
 fn geminis_own_edits_are_no_news_unless_they_failed() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let gemini = with_args(&sandbox, &["--agent", "gemini"]);
     gemini.start("startup");
     before_agent(&gemini);
@@ -127,7 +128,7 @@ fn geminis_own_edits_are_no_news_unless_they_failed() {
 
 #[test]
 fn the_plugin_is_silent_where_the_settings_run_the_shim_too() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let plugin = with_args(&sandbox, &["--plugin"]);
     assert_has(&plugin.start("startup"), &["Stream the archive"]);
     assert_eq!(sandbox.planpin(&["install", "--no-service"]).code, 0);
@@ -139,7 +140,7 @@ fn the_plugin_is_silent_where_the_settings_run_the_shim_too() {
 
 #[test]
 fn the_status_line_shows_progress_context_and_cache_and_stores_nothing() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let line = |fields| with_args(&sandbox, &["--status-line"]).send("", fields).out;
     let cache = |seconds: i64| {
         let cache = json!({ "warm": true, "expires_at": Timestamp::now().as_second() + seconds });

@@ -5,6 +5,7 @@ use std::os::fd::{FromRawFd, OwnedFd};
 use std::ptr::null_mut;
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 fn read(sandbox: &Sandbox, path: &str) -> String {
     std::fs::read_to_string(sandbox.project.join(path)).unwrap()
@@ -46,7 +47,7 @@ fn init_writes_at_the_root_and_twice_is_the_same_as_once() {
 
 #[test]
 fn init_makes_a_named_file_the_plan_and_refuses_a_folder() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     assert_has(&sandbox.planpin(&["init", "docs/next.md"]).out, &["now this worktree's plan"]);
     assert_has(&startup_brief(&sandbox), &["content of docs/next.md"]);
     for folder in ["docs", "new/"] {
@@ -67,7 +68,7 @@ fn init_and_doctor_explain_the_protected_folder() {
 
 #[test]
 fn doctor_fails_with_a_fix_until_the_setup_is_whole() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let doctor = || sandbox.planpin(&["doctor"]);
     let before = doctor();
     assert_eq!(before.code, 1);
@@ -112,7 +113,7 @@ fn status_says_when_a_plan_has_no_steps() {
 
 #[test]
 fn status_draws_progress_and_lists_sessions() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     started(&sandbox, "1a2b3c4d-5e6f");
     let status = sandbox.planpin(&["status"]).out;
     assert_has(
@@ -143,7 +144,7 @@ fn status_does_not_call_an_unread_plan_none() {
 
 #[test]
 fn explain_says_why_the_plan_was_chosen_and_what_was_left_out() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let steps: String = (4..900).map(|step| format!("- [ ] {step}. One more part\n")).collect();
     sandbox.write("long.md", PLAN.replace("\nDecisions", &format!("{steps}\nDecisions")));
     sandbox.start_daemon();
@@ -156,7 +157,7 @@ fn explain_says_why_the_plan_was_chosen_and_what_was_left_out() {
 
 #[test]
 fn colour_is_only_for_a_terminal_without_no_color() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     assert_has(&status_on_a_terminal(&sandbox, ""), &["\x1b["]);
     assert_lacks(&status_on_a_terminal(&sandbox, "1"), &["\x1b["]);
     assert_lacks(&sandbox.planpin(&["status"]).out, &["\x1b["]);

@@ -1,6 +1,7 @@
 //! Plans where planning tools keep them, and the pointers that say which is active.
 
 use super::*;
+use crate::sandbox::Sandbox;
 use crate::sandbox::wait_until;
 
 const FINISHED: &str = "# Done\n\n- [x] Build it\n";
@@ -51,7 +52,7 @@ fn a_pointer_wins_over_a_name_and_over_other_live_plans() {
 
 #[test]
 fn a_variable_or_the_branch_may_be_the_pointer() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     for name in ["001-a", "002-b"] {
         sandbox.write(format!("specs/{name}/tasks.md"), plan(name));
     }

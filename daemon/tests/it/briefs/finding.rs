@@ -1,6 +1,7 @@
 //! The plan that a new session starts on.
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 #[test]
 fn names_are_tried_in_order_and_in_any_letter_case() {
@@ -34,7 +35,7 @@ fn outside_git_the_search_ends_at_the_clients_folder() {
 
 #[test]
 fn the_variable_beats_the_choice_which_beats_the_search() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.write("chosen.md", plan("chosen"));
     sandbox.write("named.md", plan("named"));
     assert_eq!(sandbox.planpin(&["use", "chosen.md"]).code, 0);
@@ -49,7 +50,7 @@ fn the_variable_beats_the_choice_which_beats_the_search() {
 
 #[test]
 fn no_other_plan_stands_in_for_a_missing_one_that_the_variable_names() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = session(&sandbox, "a").with("PLANPIN_PLAN", "later.md");
     let brief = session.start("startup");
     assert_has(&brief, &["later.md", "PLANPIN_PLAN names it, but it does not exist"]);
@@ -61,7 +62,7 @@ fn no_other_plan_stands_in_for_a_missing_one_that_the_variable_names() {
 
 #[test]
 fn a_choice_whose_file_is_gone_is_named_and_the_search_applies() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let chosen = sandbox.write("chosen.md", plan("chosen"));
     sandbox.planpin(&["use", "chosen.md"]);
     std::fs::remove_file(chosen).unwrap();

@@ -1,6 +1,7 @@
 //! The git part of a brief, in the states that a repository can be in.
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 /// Runs a git command that is meant to stop at a conflict.
 fn conflict(sandbox: &Sandbox, args: &[&str]) {
@@ -9,7 +10,7 @@ fn conflict(sandbox: &Sandbox, args: &[&str]) {
 
 /// On `feat`, which has one commit that conflicts with the one more that `main` has.
 fn diverged() -> Sandbox {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.git(&["branch", "--track", "feat", "main"]);
     for branch in ["main", "feat"] {
         sandbox.git(&["switch", "-q", branch]);
@@ -21,7 +22,7 @@ fn diverged() -> Sandbox {
 
 #[test]
 fn paths_are_porcelain_lines_even_from_a_subfolder() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.write("README.md", "changed");
     sandbox.write("src/new file.rs", "");
     sandbox.git(&["add", "src"]);
@@ -33,7 +34,7 @@ fn paths_are_porcelain_lines_even_from_a_subfolder() {
 
 #[test]
 fn twenty_paths_are_listed_and_the_rest_counted() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let add = |number| sandbox.write(format!("file{number:02}"), "");
     (1..=20).for_each(|number| drop(add(number)));
     assert_has(&startup_brief(&sandbox), &["?? file20\nRecent commits"]);
@@ -43,7 +44,7 @@ fn twenty_paths_are_listed_and_the_rest_counted() {
 
 #[test]
 fn the_last_five_commits_are_listed_and_a_long_subject_is_cut() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     for subject in ["Two", "Three", "Four", &"long ".repeat(4_000)] {
         sandbox.commit(subject);
     }
@@ -87,7 +88,7 @@ fn an_operation_in_progress_is_named() {
 
 #[test]
 fn the_users_display_settings_do_not_show() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let plain = startup_brief(&sandbox);
     for (key, value) in
         [("color.ui", "always"), ("status.branch", "true"), ("log.decorate", "full")]
@@ -102,7 +103,7 @@ fn the_users_display_settings_do_not_show() {
 #[cfg(target_os = "linux")]
 fn a_name_that_is_not_utf8_is_listed() {
     use std::os::unix::ffi::OsStrExt;
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.git(&["config", "core.quotepath", "false"]);
     sandbox.write(std::ffi::OsStr::from_bytes(b"caf\xe9"), "");
     assert_has(&startup_brief(&sandbox), &["Uncommitted (1 path)", "caf"]);
@@ -110,7 +111,7 @@ fn a_name_that_is_not_utf8_is_listed() {
 
 #[test]
 fn a_status_that_cannot_be_read_is_unknown_and_the_plan_still_comes() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.write(".git/index", "");
     let brief = startup_brief(&sandbox);
     assert_has(&brief, &["Uncommitted: unknown (", "Stream the archive"]);
@@ -119,9 +120,10 @@ fn a_status_that_cannot_be_read_is_unknown_and_the_plan_still_comes() {
 
 #[test]
 fn a_git_that_is_missing_or_hangs_is_named_and_nothing_is_called_clean() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     std::fs::remove_file(sandbox.bin.join("git")).unwrap();
     let missing = startup_brief(&sandbox);
+    let sandbox = sandbox.with_wait("SLOW_EVENT", 1_000);
     sandbox.stand_in("git", "exec sleep 60");
     for (brief, why) in [(missing, "could not be started"), (startup_brief(&sandbox), "too long")] {
         assert_has(&brief, &["unknown (", why, "Stream the archive"]);
@@ -144,7 +146,7 @@ fn a_full_plan_and_a_flood_of_long_paths_stay_within_the_cap() {
 
 #[test]
 fn a_brief_leaves_the_index_alone() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     // Plain `git status` would now write the file's new time to the index, under its lock.
     backdate(&sandbox.project.join("README.md"), 1);
     let index = || std::fs::read(sandbox.project.join(".git/index")).unwrap();

@@ -1,6 +1,7 @@
 //! A plan that was only found is injected while it is live, and otherwise takes one line.
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 const ANNOUNCEMENT: &str =
     "planpin: the plan is PLAN.md, 1 of 3 steps done. `planpin use --none` sets it aside.";
@@ -69,7 +70,7 @@ fn a_dormant_plan_that_the_user_revives_is_introduced_once() {
 
 #[test]
 fn the_user_sees_one_line_at_a_start_unless_that_is_turned_off() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let shown =
         |id| message(&session(&sandbox, id).hook("SessionStart", json!({ "source": "startup" })));
     assert_eq!(shown("a"), ANNOUNCEMENT);
@@ -79,7 +80,7 @@ fn the_user_sees_one_line_at_a_start_unless_that_is_turned_off() {
 
 #[test]
 fn use_none_sets_the_plan_aside_until_a_session_writes_one() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let running = started(&sandbox, "a").with("PLANPIN_PLAN", "PLAN.md");
     prompt(&running);
     assert_eq!(sandbox.planpin(&["use", "--none"]).code, 0);
@@ -94,7 +95,7 @@ fn use_none_sets_the_plan_aside_until_a_session_writes_one() {
 
 #[test]
 fn a_choice_belongs_to_its_branch() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.write("main.md", plan("main"));
     sandbox.write("side.md", plan("side"));
     sandbox.planpin(&["use", "main.md"]);

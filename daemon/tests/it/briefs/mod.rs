@@ -23,13 +23,6 @@ use crate::agent::{PLAN, Session, context, message};
 use crate::sandbox::{PLANPIN, Ran, Sandbox, run};
 
 /// A repository with [`PLAN`] committed as `PLAN.md`.
-fn planned() -> Sandbox {
-    let sandbox = Sandbox::with_repo();
-    sandbox.write("PLAN.md", PLAN);
-    sandbox.commit("Add the plan");
-    sandbox
-}
-
 /// A session whose hooks start no daemon.
 fn session<'a>(sandbox: &'a Sandbox, id: &str) -> Session<'a> {
     sandbox.session(id).with("PLANPIN_NO_DAEMON", "1")

@@ -1,6 +1,7 @@
 //! A plan that is stale, finished, or changed by someone else.
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 const NEW_STEP: &str = "- [ ] 4. Mail the archive";
 
@@ -23,7 +24,7 @@ fn commit_times(sandbox: &Sandbox, times: usize) {
 #[test]
 fn someone_elses_change_is_told_once_at_a_prompt_or_a_tool() {
     for tell in [prompt, |session: &Session| bash(session, "wc -l PLAN.md")] {
-        let sandbox = planned();
+        let sandbox = Sandbox::planned();
         let session = started(&sandbox, "a");
         assert_eq!(tell(&session), "");
         add_a_step(&sandbox);
@@ -36,7 +37,7 @@ fn someone_elses_change_is_told_once_at_a_prompt_or_a_tool() {
 
 #[test]
 fn a_step_that_is_moved_or_deleted_is_quoted() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = started(&sandbox, "a");
     let step = "- [ ] 3. Add the download button\n";
     let without = PLAN.replace(step, "").replace("[ ] 2", "[x] 2");
@@ -49,7 +50,7 @@ fn a_step_that_is_moved_or_deleted_is_quoted() {
 
 #[test]
 fn with_no_stored_text_the_plan_is_quoted_as_it_is() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.config("store_words = false");
     let session = started(&sandbox, "a");
     add_a_step(&sandbox);
@@ -59,7 +60,7 @@ fn with_no_stored_text_the_plan_is_quoted_as_it_is() {
 
 #[test]
 fn an_own_edit_by_a_command_that_then_fails_is_no_news() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = started(&sandbox, "a");
     add_a_step(&sandbox);
     let input = json!({ "command": "sed -i 's|a|b|' PLAN.md && cargo test" });
@@ -70,7 +71,7 @@ fn an_own_edit_by_a_command_that_then_fails_is_no_news() {
 
 #[test]
 fn hooks_that_run_at_once_tell_it_once() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = started(&sandbox, "a");
     add_a_step(&sandbox);
     let told = std::thread::scope(|scope| {
@@ -81,7 +82,7 @@ fn hooks_that_run_at_once_tell_it_once() {
 
 #[test]
 fn the_agents_own_edits_are_news_only_to_other_sessions() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let [writer, other] = ["a", "b"].map(|id| started(&sandbox, id));
     assert_eq!(write(&writer, "PLAN.md", &PLAN.replace("[ ] 2", "[x] 2")), "");
     add_a_step(&sandbox);
@@ -93,7 +94,7 @@ fn the_agents_own_edits_are_news_only_to_other_sessions() {
 #[test]
 fn an_own_edit_on_top_of_someone_elses_tells_only_theirs() {
     for line_end in ["\n", "\r\n"] {
-        let sandbox = planned();
+        let sandbox = Sandbox::planned();
         let session = started(&sandbox, "a");
         let theirs = add_a_step(&sandbox);
         let path =
@@ -110,7 +111,7 @@ fn an_own_edit_on_top_of_someone_elses_tells_only_theirs() {
 
 #[test]
 fn a_removed_plan_is_told_once_and_shown_again_when_it_is_back() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let [remover, other] = ["a", "b"].map(|id| started(&sandbox, id));
     sandbox.git(&["rm", "-q", "PLAN.md"]);
     assert_eq!(bash(&remover, "git rm -q PLAN.md"), "");
@@ -122,7 +123,7 @@ fn a_removed_plan_is_told_once_and_shown_again_when_it_is_back() {
 
 #[test]
 fn saving_with_other_line_ends_is_no_news() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = started(&sandbox, "a");
     sandbox.write("PLAN.md", PLAN.replace('\n', " \r\n"));
     assert_eq!(prompt(&session), "");
@@ -130,7 +131,7 @@ fn saving_with_other_line_ends_is_no_news() {
 
 #[test]
 fn a_subagents_tools_leave_the_notice_for_the_parent() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = started(&sandbox, "a");
     add_a_step(&sandbox);
     assert_eq!(
@@ -142,7 +143,7 @@ fn a_subagents_tools_leave_the_notice_for_the_parent() {
 
 #[test]
 fn a_change_after_a_resume_is_told_even_to_a_session_with_no_record() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = session(&sandbox, "a");
     session.start("fork");
     add_a_step(&sandbox);
@@ -173,7 +174,7 @@ fn a_long_turn_gets_one_stale_notice() {
 
 #[test]
 fn git_is_not_asked_while_the_plan_is_too_young_to_be_stale() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     commit_times(&sandbox, 3);
     let session = started(&sandbox, "a");
     let (git, asked) = (crate::sandbox::which("git"), sandbox.root.join("asked"));

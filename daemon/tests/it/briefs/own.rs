@@ -1,6 +1,7 @@
 //! A plan that the user or the session took up always comes back.
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 const IMPORT: &str =
     "# Import\n\nGoal: ship the importer.\n\n- [ ] 1. Parse rows\n- [ ] 2. Save them\n";
@@ -40,7 +41,7 @@ fn other_files_and_several_plans_in_a_prompt_are_not_taken_up() {
 
 #[test]
 fn a_found_plan_that_the_session_edits_outlives_the_limits() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let editor = started(&sandbox, "a");
     let reader = started(&sandbox, "b");
     write(&editor, "PLAN.md", &format!("{PLAN}\nEdited.\n"));

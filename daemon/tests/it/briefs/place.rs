@@ -1,10 +1,11 @@
 //! Where the session is: its branch, a folder of repositories, a checkout inside another.
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 #[test]
 fn a_resumed_session_is_told_once_that_the_branch_has_changed() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = started(&sandbox, "a");
     assert_eq!(session.start("resume"), "");
     sandbox.git(&["switch", "-qc", "hotfix"]);
@@ -52,7 +53,7 @@ fn a_folder_of_many_projects_gets_no_brief() {
 
 #[test]
 fn a_workspace_of_another_system_is_not_given_the_outer_checkouts_state() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.write("README.md", "Changed outside.\n");
     sandbox.write("second/.jj/repo", "../../.jj/repo");
     sandbox.write("second/PLAN.md", plan("the workspace's"));

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 fn draft_path(session: &Session) -> PathBuf {
     session.sandbox.home.join(".claude/plans/brisk-otter.md")
@@ -37,7 +38,7 @@ fn on_an_approved_plan(sandbox: &Sandbox) -> Session<'_> {
 
 #[test]
 fn an_approved_plan_takes_over_and_the_other_is_named() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let brief = on_an_approved_plan(&sandbox).start("compact");
     // The client restores an approved plan itself.
     assert_has(&brief, &["brisk-otter.md, approved in plan mode"]);
@@ -47,7 +48,7 @@ fn an_approved_plan_takes_over_and_the_other_is_named() {
 
 #[test]
 fn approval_with_clear_context_carries_the_plan_over() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let first = started(&sandbox, "a");
     propose(&first, "approved", Some("p1"));
     first.hook("SessionEnd", json!({ "reason": "clear", "prompt_id": "p1" }));
@@ -60,7 +61,7 @@ fn approval_with_clear_context_carries_the_plan_over() {
 fn a_rejected_plan_is_never_taken_up() {
     // The first turn after "clear context" has no prompt id.
     for prompt_id in [Some("p1"), None] {
-        let sandbox = planned();
+        let sandbox = Sandbox::planned();
         let session = started(&sandbox, "a");
         propose(&session, "rejected", prompt_id);
         let (_, brief) = clear(&session, "b");
@@ -71,7 +72,7 @@ fn a_rejected_plan_is_never_taken_up() {
 
 #[test]
 fn a_draft_in_the_projects_own_plans_folder_waits_for_approval() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = started(&sandbox, "a");
     let input = json!({ "file_path": sandbox.write("docs/plans/draft.md", plan("draft")) });
     session.hook(
@@ -83,7 +84,7 @@ fn a_draft_in_the_projects_own_plans_folder_waits_for_approval() {
 
 #[test]
 fn a_rejected_rewrite_of_an_approved_plan_is_not_shown() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = on_an_approved_plan(&sandbox);
     propose(&session, "second thoughts", Some("p2"));
     assert_eq!(prompt(&session), "");
@@ -97,7 +98,7 @@ fn a_rejected_rewrite_of_an_approved_plan_is_not_shown() {
 
 #[test]
 fn an_ordinary_clear_names_a_plan_that_only_plan_mode_holds() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let session = on_an_approved_plan(&sandbox);
     write(&session, draft_path(&session), &plan("approved").replace("[ ]", "[>]"));
     let (_, brief) = clear(&session, "b");

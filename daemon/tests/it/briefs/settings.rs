@@ -1,6 +1,7 @@
 //! What the config file and the environment change.
 
 use super::*;
+use crate::sandbox::Sandbox;
 
 fn start(session: &Session) -> Value {
     session.hook("SessionStart", json!({ "source": "startup" }))
@@ -8,7 +9,7 @@ fn start(session: &Session) -> Value {
 
 #[test]
 fn a_branch_title_is_opt_in_and_never_replaces_a_title() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let title = |fields| {
         session(&sandbox, "a").hook("SessionStart", fields)["hookSpecificOutput"]["sessionTitle"]
             .take()
@@ -23,7 +24,7 @@ fn a_branch_title_is_opt_in_and_never_replaces_a_title() {
 
 #[test]
 fn a_running_daemon_follows_each_edit() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.write("notes/todo.md", plan("todo"));
     sandbox.start_daemon();
     assert_has(&sandbox.session("a").start("startup"), &["Stream the archive"]);
@@ -35,7 +36,7 @@ fn a_running_daemon_follows_each_edit() {
 
 #[test]
 fn a_project_that_is_off_gets_nothing_in_any_of_its_worktrees() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.git(&["worktree", "add", "-q", "../feat"]);
     let (outer, project) = (sandbox.root.display(), sandbox.project.display());
     sandbox.config(&format!(
@@ -54,7 +55,7 @@ fn a_project_that_is_off_gets_nothing_in_any_of_its_worktrees() {
 
 #[test]
 fn the_variable_switches_one_session_off() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     assert_eq!(start(&sandbox.session("a").with("PLANPIN_DISABLE", "1")), Value::Null);
     assert!(!sandbox.state().exists());
     assert_has(&session(&sandbox, "b").with("PLANPIN_DISABLE", "0").start("startup"), &["Branch"]);
@@ -62,7 +63,7 @@ fn the_variable_switches_one_session_off() {
 
 #[test]
 fn a_bad_value_is_told_to_the_user_once_and_the_brief_still_comes() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.config("title = 'branch'\nwarn_usd = 'lots'\n");
     let session = session(&sandbox, "a");
     let output = start(&session);
@@ -73,7 +74,7 @@ fn a_bad_value_is_told_to_the_user_once_and_the_brief_still_comes() {
 
 #[test]
 fn a_setting_also_writes_the_summary_into_the_project() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.config("summary_in_project = true");
     let summary = json!({ "compact_summary": "<summary>So far.</summary>" });
     in_folder(&session(&sandbox, "a"), "src").hook("PostCompact", summary);

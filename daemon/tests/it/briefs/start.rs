@@ -1,6 +1,7 @@
 //! SessionStart, for each source and each kind of plan file, and the events around a compaction.
 
 use super::*;
+use crate::sandbox::Sandbox;
 use crate::sandbox::which;
 
 fn stale_resume(source: &str) -> Value {
@@ -19,7 +20,7 @@ fn by_hand(sandbox: &Sandbox, payload: &[u8]) -> Ran {
 
 #[test]
 fn every_reset_gets_the_plan_and_then_git() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     for source in ["startup", "clear", "compact"] {
         let output = session(&sandbox, source).hook("SessionStart", json!({ "source": source }));
         let brief = context(&output);
@@ -36,7 +37,7 @@ fn every_reset_gets_the_plan_and_then_git() {
 
 #[test]
 fn the_daemon_and_the_command_give_the_one_shot_text() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     sandbox.start_daemon();
     for round in 0..3 {
         sandbox.write(format!("src/{round}.rs"), "");
@@ -64,14 +65,14 @@ fn a_missing_plan_gets_one_line_and_outside_git_nothing() {
 
 #[test]
 fn a_payload_typed_by_hand_is_answered_for_the_project() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     assert_has(&by_hand(&sandbox, b"{\"source\":\"compact\"}\n").out, &["Stream the archive"]);
     assert_has(&by_hand(&sandbox, stale_resume("resume").to_string().as_bytes()).out, &["$1.14"]);
 }
 
 #[test]
 fn input_that_makes_no_sense_gets_silence_and_a_line_in_the_log() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let cases: [(&[u8], &str); 7] = [
         (b"", "is empty"),
         (b"{\"source\":\"comp", "not valid JSON"),
@@ -91,7 +92,7 @@ fn input_that_makes_no_sense_gets_silence_and_a_line_in_the_log() {
 
 #[test]
 fn a_costly_resume_or_fork_warns_the_user_and_injects_nothing() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     for source in ["resume", "fork"] {
         let output = session(&sandbox, source).hook("SessionStart", stale_resume(source));
         assert_has(&message(&output), &["182,340 tokens", "90 min", "$1.14"]);
@@ -101,7 +102,7 @@ fn a_costly_resume_or_fork_warns_the_user_and_injects_nothing() {
 
 #[test]
 fn a_warm_or_cheap_resume_is_silent() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let warning = |id, field: &str, value| {
         let mut fields = stale_resume("resume");
         fields[field] = value;
@@ -200,7 +201,7 @@ fn a_subagent_gets_only_the_goal_and_decisions() {
 
 #[test]
 fn the_latest_summary_is_kept_and_a_subagents_is_not() {
-    let sandbox = planned();
+    let sandbox = Sandbox::planned();
     let summary = |text: &str| format!("<analysis>Hm.</analysis><summary>{text}</summary>");
     for id in ["first", "second"] {
         session(&sandbox, id).hook("PostCompact", json!({ "compact_summary": summary(id) }));

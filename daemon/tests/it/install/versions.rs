@@ -54,13 +54,15 @@ fn with_no_answer_the_newest_version_is_assumed_and_the_cause_is_given() {
     for command in ["install", "doctor"] {
         assert!(succeed(&sandbox, command).contains("not on PATH), so the newest is assumed"));
     }
-    for (script, cause) in
-        [("exit 3", "failed"), ("echo hello", "printed none"), ("sleep 100", "took too long")]
-    {
+    for (script, cause) in [("exit 3", "failed"), ("echo hello", "printed none")] {
         sandbox.stand_in("claude", script);
         assert!(succeed(&sandbox, "install").contains(cause), "{script}");
         assert_eq!(model_switch_hooks(&sandbox), 2);
     }
+    let sandbox = Sandbox::new().with_wait("VERSION", 100);
+    sandbox.stand_in("claude", "sleep 100");
+    assert!(succeed(&sandbox, "install").contains("took too long"));
+    assert_eq!(model_switch_hooks(&sandbox), 2);
 }
 
 #[test]
