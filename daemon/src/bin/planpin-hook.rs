@@ -4,6 +4,11 @@
 //! memory map and takes a measurable share of a hook.
 #![cfg_attr(unix, no_main)]
 
+// Loading libgcc_s takes a measurable share too, and only the unwinder is used from it.
+#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle,+whole-archive")]
+unsafe extern "C" {}
+
 #[cfg(unix)]
 #[unsafe(no_mangle)]
 extern "C" fn main(count: libc::c_int, values: *const *const libc::c_char) -> libc::c_int {
