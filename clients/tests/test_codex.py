@@ -3,7 +3,7 @@
 from rig.agents.codex import FULL, Codex
 from rig.mocks.server import Reply
 
-from .case import FIRST_STEP, NEW_STEP, Case, meanwhile, plan
+from .case import BRIEF, FIRST_STEP, NEW_STEP, Case, meanwhile, plan
 
 RULE = "Never touch the schema."
 
@@ -79,3 +79,18 @@ class InCodex(Case):
         self.codex.ask("Go on.")
         session = self.mock.sent().rpartition("is:")[2][:36]
         self.assertIn(f"Session: {session}", self.lab.planpin("handoff").stdout)
+
+    def test_its_work_is_in_the_reports_with_no_other_agents_prices(self):
+        self.commit_plan()
+        self.codex.ask(RULE)
+        for command in ("recall", "schema"), ("log", "--since", "12h"), ("status", "--all"):
+            self.assertIn(RULE, self.lab.planpin(*command).stdout)
+        self.assertNotIn("cache", self.lab.planpin("status").stdout)
+
+    def test_a_pin_is_in_the_request_after_a_compaction(self):
+        self.commit_plan()
+        self.codex.ask("Have a look around.")
+        self.lab.planpin("pin", RULE)
+        self.mock.script = [Reply(tool="exec_command", arguments={"cmd": "true"}, tokens=FULL)]
+        self.codex.ask("resume", "--last", "Go on.")
+        self.assertIn(RULE, self.mock.sent().partition(BRIEF)[2])

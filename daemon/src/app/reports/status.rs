@@ -224,6 +224,9 @@ impl SessionStatus {
 }
 
 fn cost(cx: &Context, session: &Session) -> Result<Option<SessionCost>, ReportError> {
+    if !planpin_agents::of_session(session).capabilities().has_cache_prices {
+        return Ok(None);
+    }
     let Some(cache) = CacheState::of(cx, session) else { return Ok(None) };
     let outlook = outlook::of(cx, session, &cache)?;
     Ok(Some(SessionCost {
