@@ -4,7 +4,7 @@
 //! what is already there: a torn line is skipped.
 
 use std::collections::HashSet;
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, Read as _, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::format::FORMAT;
+use super::lock;
 
 /// The lock is held for microseconds, so a holder that takes this long is paused, not working.
 const LOCK_PATIENCE: Duration = Duration::from_millis(100);
@@ -295,10 +296,7 @@ fn open_locked(path: &Path) -> io::Result<File> {
 
 /// Goes on without the lock rather than let a paused process stall a hook.
 fn lock_briefly(file: &File) {
-    let deadline = Instant::now() + LOCK_PATIENCE;
-    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_micros(200));
-    }
+    let _ = lock::wait(file, Instant::now() + LOCK_PATIENCE, Duration::from_micros(200));
 }
 
 #[cfg(test)]

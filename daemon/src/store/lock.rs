@@ -13,11 +13,17 @@ const RETRY: Duration = Duration::from_millis(2);
 /// `deadline`.
 pub fn take(path: &Path, deadline: Instant) -> io::Result<File> {
     let file = private::open_for_append(path)?;
+    wait(&file, deadline, RETRY)?;
+    Ok(file)
+}
+
+/// Tries for the lock of an open file every `retry`, until `deadline`.
+pub fn wait(file: &File, deadline: Instant, retry: Duration) -> io::Result<()> {
     while let Err(error) = file.try_lock() {
         if Instant::now() >= deadline || matches!(error, TryLockError::Error(_)) {
             return Err(error.into());
         }
-        std::thread::sleep(RETRY);
+        std::thread::sleep(retry);
     }
-    Ok(file)
+    Ok(())
 }
