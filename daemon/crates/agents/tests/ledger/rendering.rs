@@ -169,7 +169,8 @@ fn a_larger_budget_holds_four_hundred_messages_whole_and_a_smaller_says_that_it_
 #[test]
 fn exchanges_that_the_reader_keeps_are_left_out() {
     let ledger = long_session(5).ledger();
-    let context = Context { kept_from: ledger.talk().start_of_exchanges(2), ..Context::default() };
+    let kept_from = ledger.words().nth_back(1).map(|said| said.place);
+    let context = Context { kept_from, ..Context::default() };
     let text = document(&ledger, &context).text;
     assert_has(&text, &["Message 3.", "part_3", "Reply 3."]);
     assert_lacks(&text, &["Message 4.", "part_4", "Message 5.", "Reply 5."]);

@@ -138,12 +138,6 @@ impl Talk {
         self.words().map(|said| said.place).find(|&place| place > answered_through)
     }
 
-    /// The place at which the newest `count` exchanges start, each with its prompt.
-    pub fn start_of_exchanges(&self, count: usize) -> Option<u64> {
-        let noted = self.noted_prompts.list.iter().map(|said| said.place);
-        self.prompts.iter().copied().chain(noted).rev().take(count).last()
-    }
-
     pub(super) fn is_empty(&self) -> bool {
         self.words().next().is_none() && self.replies().next().is_none() && self.summary.is_none()
     }
